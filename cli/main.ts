@@ -1,0 +1,21 @@
+#!/usr/bin/env node
+import { Command, CommanderError } from "commander";
+import { EXIT, printProgress, UsageError } from "./output.ts";
+
+const program = new Command("signalbox")
+  .description("Review pull requests with Claude, and merge low-risk changes through a deterministic gate.")
+  .showHelpAfterError("Run with --help for usage.")
+  .exitOverride();
+
+// Each command loads its implementation when it runs, so that none pays for another's imports.
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.usage;
+  } else {
+    printProgress(`error: ${error instanceof Error ? error.message : String(error)}`);
+    process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
+  }
+}

@@ -1,0 +1,18 @@
+export const EXIT = { done: 0, failed: 1, usage: 2, refused: 4 } as const;
+
+/** The command line itself was wrong. */
+export class UsageError extends Error {}
+
+/** Text from a repository or a model must not be able to drive the terminal. */
+export function printable(text: string): string {
+  return text.replace(/[^\P{Cc}\n\t]/gu, "");
+}
+
+/** With `--json`, one JSON value on stdout and nothing else. */
+export function printResult<Value>(options: { json?: boolean }, value: Value, render: (value: Value) => string): void {
+  process.stdout.write(`${options.json ? JSON.stringify(value, null, 2) : printable(render(value))}\n`);
+}
+
+export function printProgress(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
