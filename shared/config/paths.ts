@@ -1,0 +1,2 @@
+/** In order of preference. */
+export const CONFIG_PATHS = [".github/signalbox.yml", ".github/signalbox.yaml"] as const;

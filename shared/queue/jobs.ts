@@ -1,0 +1,63 @@
+import { z } from "zod";
+
+const id = z.int().positive();
+const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
+
+const repository = z.object({ installationId: id, repoId: id, owner: z.string(), repo: z.string() });
+const pull = repository.extend({ number: id });
+const inRun = { pull, head: sha, runId: z.string() };
+const inSweep = { sweepId: z.string() };
+
+function job<Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) {
+  return z.object({ kind: z.literal(kind), ...shape });
+}
+
+const jobSchema = z.discriminatedUnion("kind", [
+  job("review", {
+    pull,
+    /** The person whose label, command or click asked for it. */
+    askedBy: z.string().optional(),
+    verdict: z.boolean().optional(),
+    /** Set to ignore stored results. Results stored since that time still count, so a retry pays nothing twice. */
+    fullSince: z.number().optional(),
+    secondOpinion: z.boolean().optional(),
+    /** How many times an outage has already stopped this review. */
+    retries: z.int().optional(),
+    sweepId: z.string().optional(),
+  }),
+  job("part", { ...inRun, part: z.string() }),
+  job("audit", inRun),
+  job("join", inRun),
+  job("publish", inRun),
+  job("review-died", { pull, reason: z.string(), sweepId: z.string().optional() }),
+  job("merge-group", { repository, sha, baseSha: sha }),
+  job("evaluate", { pull, receivedAt: z.number(), head: sha.optional(), attempt: z.int().optional() }),
+  job("evaluate-commit", { repository, sha, receivedAt: z.number() }),
+  job("comment", { pull, commentId: id, author: z.string(), body: z.string(), createdAt: z.number() }),
+  job("button", { pull, head: sha, action: z.string(), sender: z.string(), clickedAt: z.number() }),
+  job("sweep-installations", { ...inSweep, page: id }),
+  job("sweep-repositories", { ...inSweep, installationId: id, page: id }),
+  job("sweep-repository", {
+    ...inSweep,
+    name: z.string(),
+    repository: repository.optional(),
+    cursor: z.string().optional(),
+  }),
+  job("sweep-pull", { ...inSweep, pull, head: sha, attempt: z.int().optional() }),
+  job("sweep-report", { ...inSweep, overdue: z.boolean().optional() }),
+]);
+
+/** The body of every queued message. `hops` counts the invocations that led to it. */
+export const messageSchema = z.object({
+  v: z.literal(1),
+  correlationId: z.string(),
+  hops: z.int().min(0),
+  job: jobSchema,
+});
+
+export type RepositoryRef = z.output<typeof repository>;
+export type PullRef = z.output<typeof pull>;
+export type Message = z.output<typeof messageSchema>;
+export type Job = Message["job"];
+export type JobOf<Kind extends Job["kind"]> = Extract<Job, { kind: Kind }>;
+export type RunRef = Omit<JobOf<"join">, "kind">;
