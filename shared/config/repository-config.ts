@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { isValidGlob } from "./globs.ts";
 
 const text = z.string().trim().min(1);
 
@@ -7,9 +8,10 @@ function listOf<Item extends z.ZodType>(item: Item) {
   return z.preprocess((value) => (typeof value === "string" ? [value] : value), z.array(item));
 }
 
-const glob = text.max(500).refine((pattern) => !pattern.startsWith("!"), {
-  error: "negated patterns are not supported; list the paths to match",
-});
+const glob = text
+  .max(500)
+  .refine((pattern) => !pattern.startsWith("!"), "negated patterns are not supported; list the paths to match")
+  .refine(isValidGlob, "not a valid glob: check its brackets, and separate folders with /");
 const globs = listOf(glob);
 const logins = listOf(text.regex(/^@?[\w.-]+(\/[\w.-]+|\[bot\])?$/, "expected a GitHub login or org/team"));
 const identifier = text.regex(/^[a-z0-9][a-z0-9-]{0,39}$/, "use up to 40 lower-case letters, digits and dashes");

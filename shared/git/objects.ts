@@ -1,5 +1,5 @@
 import type { ChangedPath } from "../dependencies/types.ts";
-import { gitBytes } from "./git.ts";
+import { type GitOptions, gitBytes } from "./git.ts";
 
 export interface TreeChange extends ChangedPath {
   /** Octal, as git prints it; "000000" for the side that has no file. */
@@ -12,8 +12,17 @@ export interface TreeChange extends ChangedPath {
 const STATUSES: Record<string, ChangedPath["status"]> = { A: "added", D: "removed", R: "renamed" };
 
 /** What differs between two commits or trees, renames detected. */
-export async function listChanges(directory: string, base: string, head: string): Promise<TreeChange[]> {
-  const output = await gitBytes(directory, ["diff-tree", "-r", "-z", "-M", "--raw", "--no-abbrev", base, head]);
+export async function listChanges(
+  directory: string,
+  base: string,
+  head: string,
+  options?: GitOptions,
+): Promise<TreeChange[]> {
+  const output = await gitBytes(
+    directory,
+    ["diff-tree", "-r", "-z", "-M", "--raw", "--no-abbrev", base, head],
+    options,
+  );
   const fields = output.toString().split("\0");
   const changes: TreeChange[] = [];
   for (let index = 0; index < fields.length - 1; ) {
@@ -28,10 +37,14 @@ export async function listChanges(directory: string, base: string, head: string)
 }
 
 /** Reads `revision:path` names or blob ids in one process. Undefined where there is no such blob. */
-export async function readBlobs(directory: string, names: readonly string[]): Promise<(Buffer | undefined)[]> {
+export async function readBlobs(
+  directory: string,
+  names: readonly string[],
+  options?: GitOptions,
+): Promise<(Buffer | undefined)[]> {
   if (names.length === 0) return [];
   const input = names.map((name) => `${name}\0`).join("");
-  const output = await gitBytes(directory, ["cat-file", "--batch", "-z"], { input });
+  const output = await gitBytes(directory, ["cat-file", "--batch", "-z"], { ...options, input });
   let offset = 0;
   return names.map((name) => {
     const missing = Buffer.from(`${name} missing\n`);

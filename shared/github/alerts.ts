@@ -1,3 +1,4 @@
+import type { RestEndpointMethodTypes } from "@octokit/rest";
 import type { RepositoryClient } from "./client.ts";
 import { githubMessage, statusOf, unless } from "./errors.ts";
 import type { Alert, Unreadable, VulnerableVersion } from "./types.ts";
@@ -32,13 +33,10 @@ export async function readVulnerableVersions(
   base: string,
   head: string,
 ): Promise<VulnerableVersion[] | undefined> {
-  const changes = await unless(
-    [403, 404],
-    octokit.paginate("GET /repos/{owner}/{repo}/dependency-graph/compare/{basehead}", {
-      ...at,
-      basehead: `${base}...${head}`,
-    }),
-  );
+  type Changes = RestEndpointMethodTypes["dependencyGraph"]["diffRange"]["response"]["data"];
+  const route: string = "GET /repos/{owner}/{repo}/dependency-graph/compare/{basehead}";
+  const request = octokit.paginate<Changes[number]>(route, { ...at, basehead: `${base}...${head}` });
+  const changes = await unless([403, 404], request);
   return changes
     ?.filter(({ change_type }) => change_type === "added")
     .flatMap(({ name, version, vulnerabilities }) =>

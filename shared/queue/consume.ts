@@ -29,7 +29,8 @@ export function consume<Queue extends QueueName>(
       services.log("info", await consumer.work(job, services), logFields(job));
     } catch (error) {
       if (error instanceof Wait) {
-        await services.queues.later(job, error.seconds);
+        const { attempt = 0 } = job as { attempt?: number };
+        await services.queues.later(error.isAttempt ? { ...job, attempt: attempt + 1 } : job, error.seconds);
         return services.log("info", `waiting: ${error.message}`, logFields(job));
       }
       if (error instanceof Gone || isLastTry) await consumer.giveUp?.(job, messageOf(error), services);

@@ -5,7 +5,7 @@ const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
 
 const repository = z.object({ installationId: id, repoId: id, owner: z.string(), repo: z.string() });
 const pull = repository.extend({ number: id });
-const inRun = { pull, head: sha, runId: z.string() };
+const inRun = { pull, head: sha, runId: z.string(), attempt: z.int().optional() };
 const inSweep = { sweepId: z.string() };
 
 function job<Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) {

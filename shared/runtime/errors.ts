@@ -3,6 +3,8 @@ export class Wait extends Error {
   constructor(
     reason: string,
     readonly seconds: number,
+    /** Raises the job's `attempt`, for a job that must not wait for ever. */
+    readonly isAttempt = false,
   ) {
     super(reason);
   }

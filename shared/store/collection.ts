@@ -36,3 +36,22 @@ export function collection<Data>(
     list: () => table.list(pk, `${kind}#`),
   };
 }
+
+/** Numbers that many jobs add to at once. */
+export interface Counter<Name extends string> {
+  get(): Promise<Partial<Record<Name, number>> | undefined>;
+  add(amounts: Partial<Record<Name, number>>): Promise<Partial<Record<Name, number>>>;
+}
+
+export function counter<Name extends string>(
+  table: Table,
+  pk: string,
+  sk: string,
+  filing: Filing,
+  labels: object = {},
+): Counter<Name> {
+  return {
+    get: () => table.get({ pk, sk }),
+    add: (amounts) => table.addAmounts({ pk, sk }, amounts as Record<string, number>, labels, filing),
+  };
+}

@@ -15,6 +15,7 @@ import { DAY } from "../runtime/time.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_WRITE_RACES = 12;
+const SUM = "sum_";
 
 type Item = Record<string, AttributeValue>;
 export type ListName = keyof typeof TABLE_SHAPE.indexes;
@@ -133,33 +134,35 @@ export class Table {
 
   /** Adds to a set atomically, and answers the whole set. */
   async addMember(key: Key, member: string, days: number): Promise<string[]> {
-    return (await this.add(key, "members", { SS: [member] }, days))?.SS ?? [];
+    return (await this.add(key, { members: { SS: [member] } }, {}, { days })).members?.SS ?? [];
   }
 
-  /** Adds to a number atomically, and answers the sum. */
-  async addAmount(key: Key, amount: number, days: number): Promise<number> {
-    return Number((await this.add(key, "amount", { N: amount.toFixed(8) }, days))?.N);
+  /** Adds to numbers atomically. Reading the item gives `labels` and the sums as one object. */
+  async addAmounts<Data>(key: Key, amounts: Record<string, number>, labels: object, filing: Filing): Promise<Data> {
+    const additions = Object.entries(amounts).map(([name, amount]) => [`${SUM}${name}`, { N: amount.toFixed(8) }]);
+    return dataOf(await this.add(key, Object.fromEntries(additions), labels, filing));
   }
 
   private get name(): string {
     return requireVariable(this.host, TABLE_VARIABLE);
   }
 
-  private async add(key: Key, field: string, value: AttributeValue, days: number): Promise<AttributeValue | undefined> {
-    const { Attributes } = await this.client.send(
+  private async add(key: Key, additions: Item, labels: object, filing: Filing): Promise<Item> {
+    const { pk: _pk, sk: _sk, ...fields } = this.itemFor(key, labels, filing);
+    const values = Object.entries({ ...fields, ...additions });
+    const sets = Object.keys(fields).map((name) => `#${name} = :${name}`);
+    const adds = Object.keys(additions).map((name) => `#${name} :${name}`);
+    const { Attributes = {} } = await this.client.send(
       new UpdateItemCommand({
         TableName: this.name,
         Key: keyOf(key),
-        UpdateExpression: `SET v = :v, expiresAt = :expiresAt ADD ${field} :value`,
-        ExpressionAttributeValues: {
-          ":v": { N: `${FORMAT_VERSION}` },
-          ":expiresAt": this.expiry(days),
-          ":value": value,
-        },
+        UpdateExpression: `SET ${sets.join(", ")} ADD ${adds.join(", ")}`,
+        ExpressionAttributeNames: Object.fromEntries(values.map(([name]) => [`#${name}`, name])),
+        ExpressionAttributeValues: Object.fromEntries(values.map(([name, value]) => [`:${name}`, value])),
         ReturnValues: "ALL_NEW",
       }),
     );
-    return Attributes?.[field];
+    return Attributes;
   }
 
   private async read(key: Key): Promise<Item | undefined> {
@@ -203,7 +206,11 @@ function dataOf<Data>(item: Item): Data {
   if (Number(item.v?.N) !== FORMAT_VERSION) {
     throw new Error(`item ${item.pk?.S} ${item.sk?.S} has format ${item.v?.N}; this release reads ${FORMAT_VERSION}`);
   }
-  return JSON.parse(item.data?.S ?? "");
+  const data = JSON.parse(item.data?.S ?? "");
+  for (const [name, value] of Object.entries(item)) {
+    if (name.startsWith(SUM)) data[name.slice(SUM.length)] = Number(value.N);
+  }
+  return data;
 }
 
 async function wonRace(write: Promise<unknown>): Promise<boolean> {

@@ -1,0 +1,193 @@
+/**
+ * The stand-in model's script. It understands nothing, and every text that it writes says so.
+ *
+ * find   An added line with BUG is a blocker, and one with FIXME a warning. With neither, a group's first
+ *        changed line is a warning, unless the group holds the word FLAWLESS.
+ * verify Confirms, unless the quoted line has MIRAGE.
+ * audit  Fixed once the quoted code is gone. "won't fix" or "intended" declines, and "?" asks.
+ * check  Yes if the change has BEHAVIOUR.
+ */
+
+export type ScriptedAnswer = { json: unknown } | { toolCalls: { name: string; input: unknown }[] } | { text: string };
+
+const LABEL = "[scripted]";
+
+interface Request {
+  messages: { content: string | { text?: string }[] }[];
+  tools?: { name: string; input_schema: Schema }[];
+  output_config?: { format?: { schema: Schema } };
+}
+
+interface Schema {
+  type?: string;
+  enum?: unknown[];
+  anyOf?: Schema[];
+  properties?: Record<string, Schema>;
+}
+
+/** Each prompt is recognised by a field that only its answer has. */
+const PURPOSE_BY_FIELD: Record<string, string> = {
+  groups: "plan",
+  excerpts: "scout",
+  findings: "find",
+  duplicateOf: "verify",
+  declineReplyId: "audit",
+  answer: "check",
+};
+
+function schemaOf(request: Request): Schema | undefined {
+  return request.output_config?.format?.schema ?? request.tools?.find(({ name }) => name === "answer")?.input_schema;
+}
+
+export function purposeOf(request: unknown): string {
+  const fields = schemaOf(request as Request)?.properties ?? {};
+  return Object.entries(PURPOSE_BY_FIELD).find(([field]) => field in fields)?.[1] ?? "other";
+}
+
+export function scriptedAnswer(body: unknown): ScriptedAnswer {
+  const request = body as Request;
+  const content = request.messages[0]?.content ?? "";
+  const prompt = typeof content === "string" ? content : content.map(({ text }) => text ?? "").join("\n");
+  switch (purposeOf(request)) {
+    case "plan":
+      return { json: plan(prompt) };
+    case "scout":
+      return scout(prompt, request);
+    case "find":
+      return { json: find(prompt) };
+    case "verify":
+      return { json: verify(prompt) };
+    case "audit":
+      return { json: audit(prompt) };
+    case "check":
+      return {
+        json: { answer: /^\d+\+\|.*BEHAVIOUR/m.test(prompt) ? "yes" : "no", reason: `${LABEL} A stand-in answered.` },
+      };
+    default: {
+      const schema = schemaOf(request);
+      return schema ? { json: simplestValue(schema) } : { text: `${LABEL} A stand-in answered.` };
+    }
+  }
+}
+
+function entriesOf<Entry>(prompt: string, tag: string): Entry[] {
+  const rows = prompt.split("\n");
+  const start = rows.indexOf(`<${tag}>`);
+  return start < 0 ? [] : rows.slice(start + 1, rows.indexOf(`</${tag}>`, start)).map((row) => JSON.parse(row));
+}
+
+interface ListedLine {
+  path: string;
+  line: number;
+  mark: string;
+  text: string;
+}
+
+/** A file with no changed lines is listed as one empty line. */
+function listedLines(prompt: string, tag: string): ListedLine[] {
+  const opening = new RegExp(`^<${tag} path=("(?:[^"\\\\]|\\\\.)*")`, "s");
+  const lines: ListedLine[] = [];
+  let path: string | undefined;
+  for (const row of prompt.split("\n")) {
+    const quotedPath = opening.exec(row)?.[1];
+    const [, line, mark = "", text = ""] = /^(\d+)([-+ ])\|(.*)$/s.exec(row) ?? [];
+    if (quotedPath) path = JSON.parse(quotedPath);
+    else if (row === `</${tag}>`) path = undefined;
+    else if (path && line) lines.push({ path, line: Number(line), mark, text });
+    else if (path && row === "[no lines changed]") lines.push({ path, line: 0, mark: "", text: "" });
+  }
+  return lines;
+}
+
+function plan(prompt: string): object {
+  const paths = entriesOf<{ path: string }>(prompt, "files").map(({ path }) => path);
+  return { groups: [{ name: `${LABEL} the whole change`, paths, scout: true }] };
+}
+
+function scout(prompt: string, { messages }: Request): ScriptedAnswer {
+  const name = /\b(?:function|def|func|fn|class|const) (\w{3,})/.exec(prompt)?.[1];
+  if (name && messages.length === 1) return { toolCalls: [{ name: "search", input: { text: name, under: "" } }] };
+  const results = (messages.at(-1)?.content ?? []) as { content?: string }[];
+  const changed = listedLines(prompt, "file").map(({ path }) => path);
+  const excerpts = [...`${results[0]?.content}`.matchAll(/^(.+?):(\d+): /gm)]
+    .filter(([, path = ""]) => !changed.includes(path))
+    .slice(0, 3)
+    .map(([, path, line]) => ({
+      path,
+      firstLine: Number(line),
+      lastLine: Number(line),
+      why: `${LABEL} mentions ${name}`,
+    }));
+  return { json: { excerpts } };
+}
+
+function find(prompt: string): object {
+  const lines = listedLines(prompt, "file");
+  const filled = lines.filter(({ text }) => text.trim());
+  const flagged = filled.filter(({ mark, text }) => mark === "+" && /\b(BUG|FIXME)\b/.test(text));
+  const first =
+    filled.find(({ mark }) => mark === "+") ??
+    filled.find(({ mark }) => mark === "-") ??
+    filled[0] ??
+    lines.find(({ mark }) => !mark);
+  const isFlawless = lines.some(({ mark, text }) => mark !== "-" && text.includes("FLAWLESS"));
+  const passes = entriesOf<{ id: string }>(prompt, "passes").map(({ id }) => id);
+  const fixed = entriesOf<{ id: string; status: string; quote: string }>(prompt, "earlier_findings").filter(
+    ({ status }) => status === "fixed",
+  );
+  return {
+    findings: (flagged.length > 0 || isFlawless || !first ? flagged : [first]).map(({ path, line, text }) => ({
+      path,
+      line,
+      quote: text.slice(0, 500),
+      pass: passes[1] ?? passes[0],
+      severity: /\bBUG\b/.test(text) ? "blocker" : "warning",
+      title: `${LABEL} Example finding`,
+      scenario: "A scripted stand-in picked this line to show how a finding looks. No model has read the code.",
+      fix: "Change the line, and the next audit resolves this thread.",
+      suggestion: /\bFIXME\b/.test(text) ? text.replace(/\bFIXME\b/, "done") : "",
+      sameAs: fixed.find(({ quote }) => quote === text)?.id ?? "",
+    })),
+    passes: passes.map((id) => ({ id, status: "checked" })),
+  };
+}
+
+function verify(prompt: string): object {
+  const [{ quote = "", severity = "warning" } = {}] = entriesOf<{ quote?: string; severity?: string }>(
+    prompt,
+    "finding",
+  );
+  const verdict = quote.includes("MIRAGE") ? "refuted" : "confirmed";
+  return { reason: `${LABEL} A stand-in answered.`, verdict, severity, duplicateOf: "", suggestionIsRight: true };
+}
+
+function audit(prompt: string): object {
+  const [finding] = entriesOf<{ quote: string; quoteIsOfRemovedCode: boolean }>(prompt, "finding");
+  const isQuoted = listedLines(prompt, "file_at_head").some(({ text }) => text.includes(finding?.quote.trim() ?? ""));
+  const replies = entriesOf<{ id: string; new: boolean; text: string }>(prompt, "replies").filter((reply) => reply.new);
+  const decline = replies.find(({ text }) => /won'?t fix|intended/i.test(text));
+  const otherwise = replies.some(({ text }) => text.includes("?"))
+    ? "question"
+    : replies.length > 0
+      ? "dispute"
+      : "none";
+  return {
+    code: isQuoted === finding?.quoteIsOfRemovedCode ? "fixed" : "present",
+    evidence: "",
+    replies: decline ? "decline" : otherwise,
+    declineReplyId: decline?.id ?? "",
+    answer: replies.length > 0 && !decline ? `${LABEL} A stand-in read your reply, and has nothing to add.` : "",
+  };
+}
+
+function simplestValue(schema: Schema): unknown {
+  if (schema.enum) return schema.enum[0];
+  if (schema.anyOf?.[0]) return simplestValue(schema.anyOf[0]);
+  if (schema.type === "object") {
+    return Object.fromEntries(
+      Object.entries(schema.properties ?? {}).map(([name, field]) => [name, simplestValue(field)]),
+    );
+  }
+  const values: Record<string, unknown> = { array: [], boolean: false, integer: 1, number: 1, null: null };
+  return schema.type && schema.type in values ? values[schema.type] : `${LABEL} A stand-in wrote this.`;
+}

@@ -1,0 +1,33 @@
+import picomatch from "picomatch";
+
+// Parentheses are literal: they are common in real paths, such as route groups.
+function literalParentheses(pattern: string): string {
+  return pattern.replace(/[()]/g, "\\$&");
+}
+
+/** As in `.gitignore`: a pattern with no slash matches at any depth, and a folder matches all that it holds. */
+export function pathMatcher(patterns: readonly string[], { ignoreCase = false } = {}): (path: string) => boolean {
+  const expanded = patterns.flatMap((pattern) => {
+    const trimmed = literalParentheses(pattern).replace(/\/$/, "");
+    const rooted = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`;
+    return [rooted, `${rooted}/**`];
+  });
+  if (expanded.length === 0) return () => false;
+  const matches = picomatch(expanded, { dot: true, nocase: ignoreCase, flags: ignoreCase ? "si" : "s" });
+  return (path) => matches(path);
+}
+
+/** For names that are not paths, such as `acme/*` or `@types/*`. */
+export function matchesName(name: string, patterns: readonly string[]): boolean {
+  return patterns.length > 0 && picomatch.isMatch(name, [...patterns], { dot: true, nocase: true, bash: true });
+}
+
+export function isValidGlob(pattern: string): boolean {
+  if (/\\[\w*]/.test(pattern) || /^\.?\/$/.test(pattern)) return false;
+  try {
+    picomatch.makeRe(literalParentheses(pattern), { strictBrackets: true, debug: true });
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,91 @@
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import type { z } from "zod";
+import { type RepositoryConfig, repositoryConfigSchema } from "./repository-config.ts";
+
+export interface ConfigProblem {
+  line: number;
+  message: string;
+}
+
+export interface ParsedConfig {
+  /** Empty when there are problems: half a configuration could send excluded files to the model. */
+  config: RepositoryConfig;
+  problems: ConfigProblem[];
+}
+
+const MAX_CONFIG_LENGTH = 100_000;
+const AUTONOMY_REFUSAL =
+  "autonomy cannot be set in a file. It is an argument of one command, API call or schedule, so that no commit can grant merge rights";
+
+export function parseConfig(text: string): ParsedConfig {
+  if (text.length > MAX_CONFIG_LENGTH) return refuse(1, "the file is larger than 100 KB");
+  if (text.includes("\0")) return refuse(1, "the file is not UTF-8 text; save it as UTF-8");
+  const lineCounter = new LineCounter();
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const [syntaxError] = document.errors;
+  if (syntaxError) return refuse(lineCounter.linePos(syntaxError.pos[0]).line, syntaxError.message);
+
+  let data: unknown;
+  try {
+    data = withoutEmptyValues(document.toJS()) ?? {};
+  } catch (error) {
+    const line = text.split("\n").findIndex((content) => /(^|[:[,-])\s*\*/.test(content)) + 1;
+    return refuse(line || 1, `${(error as Error).message}. A pattern that starts with * needs quotes`);
+  }
+  const result = repositoryConfigSchema.safeParse(data);
+  if (result.success) return { config: result.data, problems: [] };
+  const problems = result.error.issues.flatMap(explain).map(({ path, message }) => ({
+    line: lineCounter.linePos(offsetOf(document, path)).line,
+    message,
+  }));
+  return { config: {}, problems: problems.sort((one, other) => one.line - other.line) };
+}
+
+export function describeProblem(path: string, { line, message }: ConfigProblem): string {
+  return `${path}, line ${line}: ${message}`;
+}
+
+function refuse(line: number, message: string): ParsedConfig {
+  return { config: {}, problems: [{ line, message }] };
+}
+
+/** An empty section reads as an absent one. A misspelt key is still reported, even with nothing under it. */
+function withoutEmptyValues(value: unknown): unknown {
+  if (Array.isArray(value)) return value.filter((item) => item !== null).map(withoutEmptyValues);
+  if (typeof value !== "object" || value === null) return value ?? undefined;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withoutEmptyValues(item)]));
+}
+
+function explain(issue: z.core.$ZodIssue): { path: PropertyKey[]; message: string }[] {
+  if (issue.code !== "unrecognized_keys") {
+    return [{ path: issue.path, message: `${issue.path.join(".") || "the file"}: ${issue.message}` }];
+  }
+  return issue.keys.map((key) => {
+    const path = [...issue.path, key];
+    return { path, message: key.toLowerCase() === "autonomy" ? AUTONOMY_REFUSAL : unknownKey(path.join("."), key) };
+  });
+}
+
+function unknownKey(fullPath: string, key: string): string {
+  const wanted = key.toLowerCase().replace(/[-_]/g, "");
+  const known = Object.entries(repositoryConfigSchema.shape).flatMap(([section, optional]) => {
+    const schema = optional.unwrap();
+    return [section, ...("shape" in schema ? Object.keys(schema.shape).map((name) => `${section}.${name}`) : [])];
+  });
+  const likely = known.filter((path) => path.toLowerCase().split(".").at(-1) === wanted);
+  return `unknown key ${fullPath}${likely.length > 0 ? `; did you mean ${likely.join(" or ")}?` : ""}`;
+}
+
+/** Where the deepest existing part of the path starts. */
+function offsetOf(document: Document, path: readonly PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const pair = isMap(node) ? node.items.find(({ key }) => isScalar(key) && String(key.value) === step) : undefined;
+    node = isSeq(node) ? node.items[Number(step)] : pair?.value;
+    const start = pair?.key ?? node;
+    if (!isNode(start)) break;
+    offset = start.range?.[0] ?? offset;
+  }
+  return offset;
+}

@@ -1,0 +1,60 @@
+import { posix } from "node:path";
+import { type Model, ModelFailure, tryAsk } from "../model/types.ts";
+import { MAX_GROUP_BYTES, MAX_GROUP_FILES } from "./limits.ts";
+import { fileListing } from "./listing.ts";
+import { planPrompt } from "./prompts/plan.ts";
+import type { Bundle, Group, ReviewFile } from "./types.ts";
+
+export function needsPlanning(files: readonly ReviewFile[]): boolean {
+  return files.length > MAX_GROUP_FILES;
+}
+
+/** The model's grouping, unchecked. Empty for a small change, and when the model gives none. */
+export async function proposeGroups(model: Model, bundle: Bundle, files: readonly ReviewFile[]): Promise<Group[]> {
+  if (!needsPlanning(files)) return [];
+  const answer = await tryAsk(model, planPrompt(bundle, files));
+  return answer instanceof ModelFailure ? [] : answer.groups;
+}
+
+/** Every file lands in exactly one group. Bad entries are dropped singly, and what is left over is grouped by path. */
+export function settleGroups(proposed: readonly Group[], files: readonly ReviewFile[]): Group[] {
+  const unplaced = new Map(files.map((file) => [file.path, file]));
+  const groups: Group[] = [];
+  for (const { name, paths, scout } of proposed) {
+    const members = [...new Set(paths)].flatMap((path) => unplaced.get(path) ?? []);
+    for (const { path } of members) unplaced.delete(path);
+    groups.push(...split(members).map((part) => toGroup(name, part, scout)));
+  }
+  // Sorting by name before folder puts a file beside its test.
+  const rest = [...unplaced.values()].sort((one, other) => sortKey(one).localeCompare(sortKey(other), "en"));
+  return [...groups, ...split(rest).map((part) => toGroup(part[0]?.path ?? "", part, true))];
+}
+
+export function filesOf(bundle: Bundle, { paths }: Pick<Group, "paths">): ReviewFile[] {
+  return bundle.files.filter(({ path }) => paths.includes(path));
+}
+
+function toGroup(name: string, files: readonly ReviewFile[], scout: boolean): Group {
+  // Prose and configuration hold nothing that a search for callers could find.
+  const hasCode = files.some(({ role }) => role === "source");
+  return { name, paths: files.map(({ path }) => path), scout: scout && hasCode };
+}
+
+function sortKey({ path, role }: ReviewFile): string {
+  const stem = posix.basename(path).replace(/^test_|([._-](test|spec))?\.\w+$/g, "");
+  return role === "source" || role === "test" ? `0 ${stem} ${path}` : `1 ${role} ${path}`;
+}
+
+function split(files: readonly ReviewFile[]): ReviewFile[][] {
+  const parts: ReviewFile[][] = [];
+  let bytes = 0;
+  for (const file of files) {
+    const size = fileListing(file).length;
+    const current = parts.at(-1);
+    const fits = current && current.length < MAX_GROUP_FILES && bytes + size <= MAX_GROUP_BYTES;
+    if (fits) current.push(file);
+    else parts.push([file]);
+    bytes = fits ? bytes + size : size;
+  }
+  return parts;
+}

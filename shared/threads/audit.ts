@@ -1,0 +1,103 @@
+import { type Model, ModelFailure, tryAsk } from "../model/types.ts";
+import { code, prose, shorten } from "../render/markdown.ts";
+import { gapFrom } from "../review/find.ts";
+import { MODEL_CONCURRENCY } from "../review/limits.ts";
+import { fileListing } from "../review/listing.ts";
+import { findQuote } from "../review/locate.ts";
+import type { Gap, ReviewFile } from "../review/types.ts";
+import { mapInParallel } from "../runtime/parallel.ts";
+import { type AuditAnswer, auditPrompt, isShownWhole } from "./prompt.ts";
+import type { AuditCase, ThreadDecision } from "./types.ts";
+
+export interface AuditResult {
+  decisions: ThreadDecision[];
+  gaps: Gap[];
+}
+
+const MAX_OTHER_CHANGES_BYTES = 20_000;
+const FILE_IS_GONE: AuditAnswer = { code: "fixed", evidence: "", replies: "none", declineReplyId: "", answer: "" };
+
+/** `pushed` are the files that changed since the last review. A case that cannot be judged stays as it is. */
+export async function auditThreads(
+  model: Model,
+  cases: readonly AuditCase[],
+  pushed: readonly ReviewFile[],
+  head: string,
+): Promise<AuditResult> {
+  const result: AuditResult = { decisions: [], gaps: [] };
+  await mapInParallel(cases, MODEL_CONCURRENCY, async (auditCase) => {
+    const { finding, content, replies } = auditCase;
+    const isGone = content === undefined && !finding.isAboutRemoval && !replies.some(({ isNew }) => isNew);
+    const others = pushed.filter(({ path }) => path !== finding.path);
+    const answer = isGone ? FILE_IS_GONE : await tryAsk(model, auditPrompt(auditCase, listWithinBudget(others)));
+    if (answer instanceof ModelFailure) {
+      result.gaps.push({
+        ...gapFrom(answer, [finding.path]),
+        reason: `a thread could not be audited: ${answer.message}`,
+      });
+    } else {
+      result.decisions.push(decideThread(auditCase, answer, others, head));
+    }
+  });
+  return result;
+}
+
+/** The model reads the code and the replies. Who may close a finding, and on what evidence, is decided here. */
+export function decideThread(
+  auditCase: AuditCase,
+  answer: AuditAnswer,
+  others: readonly ReviewFile[],
+  head: string,
+): ThreadDecision {
+  const { finding, replies, resolvedBy, state } = auditCase;
+  const fresh = replies.filter(({ isNew }) => isNew);
+  const said = fresh.length > 0 && answer.replies !== "none" ? prose(shorten(answer.answer, 2000)) : "";
+  const base = {
+    findingId: finding.id,
+    status: finding.status,
+    state: finding.status === "open" ? state : finding.judgedOn,
+    lastReplyId: Math.max(0, ...fresh.map(({ id }) => id)),
+  };
+  const answering: ThreadDecision = said ? { ...base, action: "reply", reply: said } : { ...base, action: "skip" };
+  if (finding.status !== "open") return answering;
+
+  if (answer.code === "fixed" && isFixShown(auditCase, answer.evidence, others)) {
+    // Someone who resolved the thread has said all there is to say.
+    const reply = [!resolvedBy && `Fixed as of ${code(head.slice(0, 7))}.`, said].filter(Boolean).join(" ");
+    return { ...base, action: "resolve", status: "fixed", reply: reply || undefined };
+  }
+  const replier = answer.replies === "decline" ? fresh.find(({ id }) => `${id}` === answer.declineReplyId) : undefined;
+  const decliner = [resolvedBy, replier].find((person) => person?.mayDecline);
+  if (decliner) {
+    const reply = decliner === resolvedBy ? said || undefined : "Declined. This will not be raised again.";
+    return { ...base, action: "resolve", status: "declined", declinedBy: decliner.login, reply };
+  }
+  if (resolvedBy || replier) {
+    const who =
+      finding.severity === "blocker"
+        ? "someone with write access can decline a blocker"
+        : "the author or someone with write access can decline a finding";
+    return { ...base, action: "insist", reply: `This stays open: only ${who}.` };
+  }
+  return said && answer.replies === "dispute" ? { ...answering, action: "insist" } : answering;
+}
+
+/** A fix needs a line that is really there, or the faulty code gone from a file that was read in full. */
+function isFixShown(auditCase: AuditCase, evidence: string, others: readonly ReviewFile[]): boolean {
+  const { finding, content } = auditCase;
+  if (content === null) return false;
+  if ([content, ...others.map((file) => file.content)].some((text) => findQuote(text, evidence).length > 0))
+    return true;
+  const isQuotePresent = findQuote(content, finding.quote).length > 0;
+  if (finding.isAboutRemoval) return isQuotePresent || auditCase.state.patchKey === "";
+  return isShownWhole(auditCase) && !isQuotePresent;
+}
+
+function listWithinBudget(files: readonly ReviewFile[]): string {
+  let listed = "";
+  for (const file of files) {
+    const listing = fileListing(file, 3);
+    if (listed.length + listing.length <= MAX_OTHER_CHANGES_BYTES) listed += `${listing}\n`;
+  }
+  return listed;
+}
