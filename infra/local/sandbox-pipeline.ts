@@ -1,0 +1,94 @@
+import { randomBytes } from "node:crypto";
+import type { SettingsInput } from "../../shared/config/settings.ts";
+import type { LogRecord } from "../../shared/runtime/host.ts";
+import { type GitHubSandbox, startGitHubSandbox } from "../sandbox/github/index.ts";
+import { type ModelSandbox, startModelSandbox } from "../sandbox/model/server.ts";
+import { skippingClock } from "./clock.ts";
+import { SIGNALBOX } from "./handlers.ts";
+import { type Pipeline, type PipelineOptions, startPipeline } from "./pipeline.ts";
+
+/** `bedrock` is the scripted model behind Bedrock's wire format. Only a key reaches past the stand-ins. */
+export type SandboxModel = "none" | "scripted" | "bedrock" | { apiKey: string; baseUrl: string };
+
+export interface SandboxPipelineOptions
+  extends Partial<
+    Pick<PipelineOptions, "product" | "port" | "clock" | "newId" | "manual" | "aroundAws" | "isHealthy" | "log">
+  > {
+  model: SandboxModel;
+  settings?: SettingsInput;
+  token?: string;
+  /** Sees the size of each request to the model, real or scripted. */
+  onModelRequest?(bytes: number): void;
+}
+
+export interface SandboxPipeline extends Pipeline {
+  github: GitHubSandbox;
+  model: ModelSandbox;
+  /** Empty if the caller takes the records itself, through `log`. */
+  logs: LogRecord[];
+}
+
+export function newToken(): string {
+  return randomBytes(24).toString("base64url");
+}
+
+function confinedFetch(githubUrl: string, modelUrl: string, onModelRequest?: (bytes: number) => void): typeof fetch {
+  return async (input, init) => {
+    const { origin } = new URL(input instanceof Request ? input.url : input);
+    if (origin === new URL(modelUrl).origin) onModelRequest?.(Buffer.byteLength(String(init?.body ?? "")));
+    else if (origin !== githubUrl) throw new Error(`${origin} is outside the sandbox`);
+    return fetch(input, init);
+  };
+}
+
+/** The pipeline between stand-ins for GitHub and the model. It takes nothing from the environment. */
+export async function startSandboxPipeline(options: SandboxPipelineOptions): Promise<SandboxPipeline> {
+  const { clock = skippingClock(), settings = {}, token = newToken() } = options;
+  const now = () => clock.now();
+  const [github, model] = await Promise.all([startGitHubSandbox({ now }), startModelSandbox({ now })]);
+  const stopStandIns = () => Promise.all([github.close(), model.stop()]);
+
+  const { apiKey, baseUrl } =
+    typeof options.model === "object" ? options.model : { apiKey: model.apiKey, baseUrl: model.url };
+  const provider = options.model === "none" || options.model === "bedrock" ? options.model : "anthropic";
+  const { id: appId, slug, privateKey, clientId, clientSecret, webhookSecret } = github.app;
+  const logs: LogRecord[] = [];
+
+  const pipeline = await startPipeline({
+    product: SIGNALBOX,
+    log: (record) => logs.push(record),
+    ...options,
+    clock,
+    fetch: confinedFetch(github.url, baseUrl, options.onModelRequest),
+    outsideIdle: () => github.idle(),
+    secrets: {
+      settings: {
+        v: 1,
+        settings: {
+          ...settings,
+          github: { apiUrl: github.url, webUrl: github.url },
+          model: { ...settings.model, provider, baseUrl },
+        },
+      },
+      app: { v: 1, appId, slug, privateKey, clientId, clientSecret },
+      webhook: { v: 1, secret: webhookSecret, appId, slug },
+      model: provider === "anthropic" ? { v: 1, apiKey } : { v: 1 },
+      operator: { v: 1, token },
+    },
+  }).catch(async (error) => {
+    await stopStandIns();
+    throw error;
+  });
+  github.webhooks.url = `${pipeline.url}/webhook`;
+
+  return {
+    ...pipeline,
+    github,
+    model,
+    logs,
+    async stop() {
+      await pipeline.stop();
+      await stopStandIns();
+    },
+  };
+}
