@@ -1,5 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { addStartCommand } from "./commands/start.ts";
+import { addTryCommand } from "./commands/try.ts";
 import { EXIT, printProgress, UsageError } from "./output.ts";
 
 const program = new Command("signalbox")
@@ -8,6 +10,8 @@ const program = new Command("signalbox")
   .exitOverride();
 
 // Each command loads its implementation when it runs, so that none pays for another's imports.
+addStartCommand(program);
+addTryCommand(program);
 
 try {
   await program.parseAsync();
