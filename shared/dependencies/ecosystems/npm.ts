@@ -1,0 +1,144 @@
+import { isTable, omit, once, pick, type Table, table, text } from "../data.ts";
+import type { Edge, LockedPackage, LockFormat, Lockfile, Member, Origin, Project } from "../model.ts";
+import { parseJson } from "../syntax.ts";
+import { asTargets, manifestsIn, projectFromManifest } from "./declarations.ts";
+import {
+  DEPENDENCY_SECTIONS,
+  integrityHashes,
+  JAVASCRIPT,
+  readSpecifier,
+  tarballSource,
+  workspaceFiles,
+} from "./javascript.ts";
+import { findLegacyConflicts, flattenLegacyTree } from "./npm-legacy.ts";
+
+const MODULES = "node_modules/";
+const EDGE_SECTIONS = [...DEPENDENCY_SECTIONS, "peerDependencies"];
+const DESCRIPTIVE = ["name", "version", "license", "engines", "funding", "deprecated", "libc", "peerDependenciesMeta"];
+const FLAGS = ["dev", "optional", "devOptional", "peer", "extraneous"];
+const PUBLISHED = ["bin", "os", "cpu", "bundleDependencies", "peerDependencies", "workspaces"];
+const ORIGIN = ["resolved", "integrity", "link", "inBundle", "hasInstallScript"];
+const KNOWN = [...EDGE_SECTIONS, ...DESCRIPTIVE, ...FLAGS, ...PUBLISHED, ...ORIGIN];
+
+export const npmLock: LockFormat = {
+  ...JAVASCRIPT,
+  kind: "lockfile",
+  ecosystem: "npm",
+  pattern: /(^|\/)(package-lock|npm-shrinkwrap)\.json$/,
+  neighbours: workspaceFiles,
+  parse: parseNpmLock,
+};
+
+function parseNpmLock(source: string): (members: readonly Member[]) => Lockfile {
+  const root = parseJson(source);
+  const format = root.lockfileVersion;
+  if (format !== 1 && format !== 2 && format !== 3) throw new Error(`lockfileVersion ${format} is not supported`);
+  const entries = format === 1 ? flattenLegacyTree(root.dependencies) : table(root.packages);
+  const packages: LockedPackage[] = [];
+  const workspaces = new Map<string, Table>();
+  // For each directory, what its node_modules holds.
+  const installed = new Map<string, Map<string, LockedPackage>>();
+
+  function resolve(from: string, alias: string): LockedPackage[] {
+    for (let directory = from; ; directory = parentOf(directory)) {
+      const found = installed.get(directory)?.get(alias);
+      if (found || directory === "") return asTargets(found);
+    }
+  }
+
+  for (const path in entries) {
+    const entry = table(entries[path]);
+    const at = path.lastIndexOf(MODULES);
+    if (at < 0 || (at > 0 && path[at - 1] !== "/")) {
+      workspaces.set(path, entry);
+      continue;
+    }
+    const [parent, alias] = [at === 0 ? "" : path.slice(0, at - 1), path.slice(at + MODULES.length)];
+    const locked: LockedPackage = {
+      id: path,
+      name: text(entry.name) || alias,
+      version: entry.link ? `link:${text(entry.resolved)}` : text(entry.version),
+      entry,
+      local: Boolean(entry.link),
+      origin: () => originOf(locked, entry, isBundled(entries, path)),
+      edges: once(() => edgesOf(path, entry, false, resolve)),
+    };
+    packages.push(locked);
+    installed.set(parent, (installed.get(parent) ?? new Map()).set(alias, locked));
+  }
+
+  const rest = {
+    ...omit(root, ["name", "version", "packages", "dependencies", "requires", "lockfileVersion"]),
+    lockfileVersion: format === 1 ? 1 : "2 or 3",
+    packages:
+      format === 1
+        ? root.packages
+        : Object.fromEntries([...workspaces].map(([path, entry]) => [path, settingsOf(entry)])),
+    dependencies: format === 1 ? {} : findLegacyConflicts(root.dependencies, entries),
+  };
+  return (members) => {
+    const projects = [...workspaces].map(
+      ([path, entry]): Project => ({
+        id: path || ".",
+        edges: edgesOf(path, entry, true, resolve),
+        copiedFrom: manifestsIn(members, path, "package.json"),
+      }),
+    );
+    if (format === 1) {
+      const declared = manifestsIn(members, "", "package.json").flatMap((manifest) => manifest.declared);
+      projects.push(projectFromManifest(".", declared, ({ name, alias }) => resolve("", alias ?? name)));
+    }
+    return { packages, projects, rest };
+  };
+}
+
+function parentOf(directory: string): string {
+  return directory.slice(0, Math.max(0, directory.lastIndexOf("/")));
+}
+
+function settingsOf(workspace: Table): Table {
+  return omit(workspace, [...EDGE_SECTIONS, ...DESCRIPTIVE, ...FLAGS, "bin", "os", "cpu"]);
+}
+
+function edgesOf(
+  path: string,
+  entry: Table,
+  isProject: boolean,
+  resolve: (from: string, alias: string) => LockedPackage[],
+): Edge[] {
+  const edges: Edge[] = [];
+  for (const section of EDGE_SECTIONS) {
+    if (entry[section] === undefined || (section === "devDependencies" && !isProject)) continue;
+    const specifiers = table(entry[section]);
+    const peer = section === "peerDependencies";
+    for (const key in specifiers) {
+      const { name, alias, range } = readSpecifier(key, text(specifiers[key]));
+      const meta = peer ? table(entry.peerDependenciesMeta)[key] : undefined;
+      const optional = section === "optionalDependencies" || (isTable(meta) && meta.optional === true);
+      edges.push({ name, alias, range, peer, optional, targets: resolve(path, key) });
+    }
+  }
+  return edges;
+}
+
+/** The flag alone would let any entry shed its hash, so a package above it must say that it bundles. */
+function isBundled(entries: Table, path: string): boolean {
+  const entry = table(entries[path]);
+  const at = path.lastIndexOf(`/${MODULES}`);
+  if (!entry.inBundle || entry.resolved !== undefined || at < 0 || !path.slice(0, at).includes(MODULES)) return false;
+  return table(entries[path.slice(0, at)]).bundleDependencies !== undefined || isBundled(entries, path.slice(0, at));
+}
+
+function originOf({ id, name, version }: LockedPackage, entry: Table, bundled: boolean): Origin {
+  const source = entry.link
+    ? { kind: "other" as const, sources: [version] }
+    : tarballSource(text(entry.resolved), name, version);
+  return {
+    ...(bundled ? { kind: "bundled", sources: [] } : source),
+    mismatch: id.split("/").includes("..") ? `is installed outside node_modules, at ${id}` : undefined,
+    hashes: integrityHashes(entry.integrity),
+    installScript: Boolean(entry.hasInstallScript),
+    published: { ...pick(entry, PUBLISHED), optionalPeers: entry.peerDependenciesMeta },
+    unknown: omit(entry, KNOWN),
+  };
+}

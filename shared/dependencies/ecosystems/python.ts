@@ -1,0 +1,50 @@
+import { excerpt } from "../data.ts";
+import { BLANK, type Declared, type Origin } from "../model.ts";
+import { isRange } from "../ranges.ts";
+import { compareVersions, parseVersion } from "../versions.ts";
+
+export function normalizePythonName(name: string): string {
+  return name.toLowerCase().replace(/[-_.]+/g, "-");
+}
+
+/** Reads `name[extras] range ; marker`. `rest` is the requirement without its range. */
+export function readRequirement(written: string, section: string): { declared: Declared; rest: string } | undefined {
+  const match = /^([a-z\d][\w.-]*)(?![\w.-])\s*(\[[^\]]*\])?([^;]*)(;.*)?$/is.exec(written.trim());
+  if (!match) return undefined;
+  const [, spelled = "", extras = "", specifier = "", marker = ""] = match;
+  const name = normalizePythonName(spelled);
+  const range = specifier.trim().replace(/^\((.*)\)$/, "$1");
+  const declared = { name, section, conditional: marker !== "" };
+  if (!/^[<>=!~]/.test(range) || !isRange(range, "python")) return { declared, rest: written.trim() };
+  const rest = `${name}${extras}${BLANK}${marker}`.replace(/\s/g, "").replaceAll("'", '"');
+  return { declared: { ...declared, range }, rest };
+}
+
+export interface Distribution {
+  file: string;
+  hash: string;
+}
+
+/** What a release's files say about it. With no wheel, installing runs the package's build script. */
+export function describeDistributions(
+  files: readonly Distribution[],
+  name: string,
+  version: string,
+): Pick<Origin, "hashes" | "mismatch" | "installScript"> {
+  const foreign = files.find(({ file }) => !belongsTo(file, name, version));
+  const hashed = files.every(({ hash }) => /^\w+:\S/.test(hash));
+  return {
+    hashes: hashed ? files.map(({ file, hash }) => `${hash} ${file}`) : [],
+    mismatch: foreign && `lists the file ${excerpt(foreign.file)}, which is not of that release`,
+    installScript: files.length > 0 && !files.some(({ file }) => file.endsWith(".whl")),
+  };
+}
+
+function belongsTo(file: string, name: string, version: string): boolean {
+  if (file.length > 255 || !/^[\w.+!-]+$/.test(file)) return false;
+  const wanted = parseVersion(version, "python");
+  const parts = file.replace(/(?:\.(?:win32|win-amd64|linux|macosx).*|\.(?:tar\.\w+|tgz|zip|whl|egg))$/, "").split("-");
+  const at = parts.findIndex((_, index) => normalizePythonName(parts.slice(0, index).join("-")) === name);
+  const found = parseVersion(parts[at] ?? "", "python");
+  return Boolean(wanted && found && compareVersions(wanted, found, "python") === 0);
+}

@@ -1,0 +1,25 @@
+import type { Finding } from "./judgement.ts";
+
+const STRENGTHS = ["md5", "commit", "sha1", "sha224", "sha256", "h1", "sha384", "sha512"];
+
+function strength(hash: string): number {
+  return STRENGTHS.indexOf(hash.slice(0, hash.indexOf(":")));
+}
+
+/** An extra hash counts as a change: it admits an extra file. A first hash only tightens. */
+export function checkSameHashes(label: string, before: readonly string[], after: readonly string[]): Finding[] {
+  if (before.length === 0) return [];
+  const [old, current] = [new Set(before), new Set(after)];
+  if (after.some((hash) => !old.has(hash))) {
+    return [{ code: "hash-changed", message: `${label} has a new hash although its version is the same` }];
+  }
+  return current.size < old.size ? [{ code: "hash-dropped", message: `${label} lost a hash` }] : [];
+}
+
+export function checkNextHashes(label: string, before: readonly string[], after: readonly string[]): Finding[] {
+  if (before.length === 0) return [];
+  if (after.length === 0) return [{ code: "hash-dropped", message: `${label} has no hash` }];
+  const [old, current] = [[...new Set(before.map(strength))], [...new Set(after.map(strength))]];
+  const weaker = Math.max(...current) < Math.max(...old) || Math.min(...current) < Math.min(...old, strength("sha1:"));
+  return weaker ? [{ code: "hash-dropped", message: `${label} has a weaker kind of hash than before` }] : [];
+}

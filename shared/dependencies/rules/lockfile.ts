@@ -1,0 +1,29 @@
+import { describeDifference } from "../data.ts";
+import type { LockFile } from "../files.ts";
+import type { Lockfile, Member } from "../model.ts";
+import { compareLockfiles } from "./comparison.ts";
+import { checkEdges } from "./edges.ts";
+import type { Finding, Judgement } from "./judgement.ts";
+import { listMoves } from "./moves.ts";
+import { checkNeeded } from "./needed.ts";
+import { checkOrigins } from "./origins.ts";
+import { checkProjects } from "./projects.ts";
+
+const EMPTY: Lockfile = { packages: [], projects: [], rest: undefined };
+
+export function judgeLockfile(file: LockFile, before: readonly Member[], after: readonly Member[]): Judgement {
+  const { format } = file;
+  const comparison = compareLockfiles(format, file.base?.(before) ?? EMPTY, file.head?.(after) ?? EMPTY);
+  const moves = format.checksumsOnly ? [] : listMoves(comparison, file.path);
+  if (!file.base || !file.head) return { findings: [], moves };
+
+  const findings: Finding[] = [
+    ...checkOrigins(comparison),
+    ...checkProjects(comparison),
+    ...checkEdges(comparison, after),
+    ...checkNeeded(comparison),
+  ];
+  const difference = describeDifference(comparison.base.rest, comparison.head.rest);
+  if (difference) findings.push({ code: "lockfile-changed", message: `More than packages changed: see ${difference}` });
+  return { findings, moves };
+}

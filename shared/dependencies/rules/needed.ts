@@ -1,0 +1,63 @@
+import type { Edge, LockedPackage } from "../model.ts";
+import { type Comparison, labelOf, type Side } from "./comparison.ts";
+import type { Finding } from "./judgement.ts";
+
+/** Every new entry must be reachable from the repository's own packages. */
+export function checkNeeded(comparison: Comparison): Finding[] {
+  const { base, head, edited, arrived, format } = comparison;
+  const added = [...arrived].filter((locked) => !locked.inert);
+  if (format.checksumsOnly) return checkChecksums(comparison);
+  if (added.length === 0) return [];
+
+  // An edge that appears on an unchanged version vouches for nothing.
+  const trusted = new Map<LockedPackage, Edge[]>();
+  for (const locked of edited.filter((entry) => !arrived.has(entry))) {
+    const names = new Set(base.twinsOf(locked).flatMap((twin) => twin.edges().map(({ name }) => name)));
+    trusted.set(
+      locked,
+      locked.edges().filter(({ name }) => names.has(name)),
+    );
+  }
+  const edgesOf = (locked: LockedPackage) => trusted.get(locked) ?? locked.edges();
+  const carried = [...(head.unowned ?? [])].filter(([range]) => base.unowned?.has(range)).map(([, locked]) => locked);
+  const reached = reach([...rootsOf(head), ...carried], edgesOf);
+  const isUnneeded = (locked: LockedPackage) => !head.twinsOf(locked).some((twin) => reached.has(twin));
+  if (!added.some(isUnneeded)) return [];
+
+  // What the base already held for no visible reason may be updated, but may not multiply.
+  const explained = reach(rootsOf(base), (locked) => locked.edges());
+  const heirs = head.packages.filter((locked) => {
+    if (reached.has(locked)) return false;
+    const unexplained = base.named(locked.name).filter((old) => !explained.has(old));
+    return unexplained.some((old) => old.version === locked.version || head.twinsOf(old).length === 0);
+  });
+  for (const locked of reach(heirs, edgesOf)) reached.add(locked);
+  return added.filter(isUnneeded).map(unneeded);
+}
+
+/** A checksum file has no edges, so an addition is explained only by some requirement moving. */
+function checkChecksums({ base, head, arrived }: Comparison): Finding[] {
+  const required = new Set(rootsOf(base).map(labelOf));
+  return rootsOf(head).every((locked) => required.has(labelOf(locked))) ? [...arrived].map(unneeded) : [];
+}
+
+function unneeded(locked: LockedPackage): Finding {
+  return { code: "unneeded-entry", message: `${labelOf(locked)} was added, but nothing needs it` };
+}
+
+function rootsOf(side: Side): LockedPackage[] {
+  return side.projects.flatMap((project) => project.edges.flatMap((edge) => edge.targets));
+}
+
+function reach(
+  roots: readonly LockedPackage[],
+  edgesOf: (locked: LockedPackage) => readonly Edge[],
+): Set<LockedPackage> {
+  const reached = new Set(roots);
+  for (const locked of reached) {
+    for (const edge of edgesOf(locked)) {
+      if (!(edge.peer && edge.optional)) for (const target of edge.targets) reached.add(target);
+    }
+  }
+  return reached;
+}

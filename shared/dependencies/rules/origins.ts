@@ -1,0 +1,133 @@
+import { describeDifference, excerpt, once } from "../data.ts";
+import type { LockedPackage, Origin } from "../model.ts";
+import { type Comparison, labelOf, type Side } from "./comparison.ts";
+import { checkNextHashes, checkSameHashes } from "./hashes.ts";
+import type { Finding } from "./judgement.ts";
+
+interface Precedent {
+  usesSource(source: string): boolean;
+  usesHashes(): boolean;
+}
+
+/** Where each edited entry comes from, and what it runs, against the base. */
+export function checkOrigins({ base, edited, departed }: Comparison): Finding[] {
+  const precedent = precedentOf(base);
+  const replaced = new Set(departed);
+  return edited.flatMap((locked) => {
+    const twins = base.twinsOf(locked);
+    const origin = locked.origin();
+    if (twins.length > 0) {
+      // Where the entry stayed in place, it answers to its own past and not to a laxer copy's.
+      const same = twins.find((twin) => twin.id === locked.id);
+      return checkSameVersion(locked, origin, (same ?? strictest(twins)).origin(), precedent);
+    }
+    const named = base.named(locked.name).filter((old) => !old.inert);
+    const earlier = named.some((old) => replaced.has(old)) ? named.filter((old) => replaced.has(old)) : named;
+    return locked.inert
+      ? []
+      : checkNewVersion(
+          locked,
+          origin,
+          earlier.map((old) => old.origin()),
+          precedent,
+        );
+  });
+}
+
+function strictest(twins: readonly LockedPackage[]): LockedPackage {
+  return twins.reduce((best, twin) => (best.origin().hashes.length > 0 ? best : twin));
+}
+
+/** Looks through the base only as far as each question needs. */
+function precedentOf(base: Side): Precedent {
+  const sources = new Set<string>();
+  const remaining = base.packages.values();
+  function usesSource(source: string): boolean {
+    while (!sources.has(source)) {
+      const origin = remaining.next().value?.origin();
+      if (!origin) return false;
+      if (origin.kind === "registry") for (const used of origin.sources) sources.add(used);
+    }
+    return true;
+  }
+  return { usesSource, usesHashes: once(() => base.packages.some((locked) => locked.origin().hashes.length > 0)) };
+}
+
+function checkSameVersion(locked: LockedPackage, origin: Origin, old: Origin, precedent: Precedent): Finding[] {
+  if (origin.kind === "bundled") return [];
+  const label = labelOf(locked);
+  const findings = checkSameHashes(label, old.hashes, origin.hashes).filter(
+    ({ code }) => !locked.inert || code === "hash-changed",
+  );
+  const firstRecord =
+    old.sources.length === 0 && origin.kind === "registry" && origin.sources.every(precedent.usesSource);
+  if (!firstRecord && (origin.sources.join() !== old.sources.join() || origin.repository !== old.repository)) {
+    const source = origin.sources.find((used) => !old.sources.includes(used)) ?? origin.repository;
+    findings.push({
+      code: "new-source",
+      message: `${label} now comes from ${excerpt(source ?? "an unrecorded place")}`,
+    });
+  }
+  if (origin.mismatch && origin.mismatch !== old.mismatch) {
+    findings.push({ code: "wrong-resolution", message: `${label} ${origin.mismatch}` });
+  }
+  if (origin.installScript && !old.installScript) findings.push(installScript(label));
+  const field = describeDifference(old.published, origin.published) ?? describeDifference(old.unknown, origin.unknown);
+  if (field) findings.push({ code: "entry-changed", message: `${label} keeps its version but changes ${field}` });
+  return findings;
+}
+
+function checkNewVersion(locked: LockedPackage, origin: Origin, earlier: Origin[], precedent: Precedent): Finding[] {
+  const label = labelOf(locked);
+  const findings: Finding[] = [];
+  if (origin.installScript && !earlier.some((old) => old.installScript)) findings.push(installScript(label));
+  const field = describeDifference({}, origin.unknown ?? {});
+  if (field && earlier.every((old) => describeDifference(old.unknown, origin.unknown))) {
+    findings.push({ code: "entry-changed", message: `${label} has the field ${field}, whose effect is not known` });
+  }
+  if (origin.kind === "bundled") return findings;
+  const fetched = earlier.filter((old) => old.kind !== "bundled");
+  findings.push(...checkNewSource(locked, origin, fetched, precedent));
+  findings.push(
+    ...checkNextHashes(
+      label,
+      fetched.flatMap((old) => old.hashes),
+      origin.hashes,
+    ),
+  );
+  if (origin.hashes.length === 0 && fetched.length === 0 && !origin.hashOptional && precedent.usesHashes()) {
+    findings.push({ code: "hash-dropped", message: `${label} has no hash` });
+  }
+  return findings;
+}
+
+function checkNewSource(locked: LockedPackage, origin: Origin, earlier: Origin[], precedent: Precedent): Finding[] {
+  const label = labelOf(locked);
+  if (origin.mismatch) return [{ code: "wrong-resolution", message: `${label} ${origin.mismatch}` }];
+  if (origin.kind === "other" || !/^\w[\w.+!-]*$/.test(locked.version)) {
+    const message = `${label} resolves to ${excerpt(origin.sources.join(" "))}, not to that release in a registry`;
+    return [{ code: "wrong-resolution", message }];
+  }
+  const unused = origin.sources.find((source) => !precedent.usesSource(source));
+  if (unused !== undefined) {
+    return [
+      { code: "new-source", message: `${label} comes from ${excerpt(unused)}, which the base lockfile does not use` },
+    ];
+  }
+  // Moving between two known registries is how a public package takes a private one's place.
+  const recorded = earlier.filter((old) => old.sources.length > 0);
+  const own = new Set(recorded.flatMap((old) => old.sources));
+  if (recorded.length > 0 && (origin.sources.length === 0 || origin.sources.some((source) => !own.has(source)))) {
+    return [{ code: "new-source", message: `${label} no longer comes from ${excerpt([...own].join(" "))}` }];
+  }
+  if (earlier.length > 0 && !earlier.some((old) => old.repository === origin.repository)) {
+    return [
+      { code: "wrong-resolution", message: `${label} comes from another repository, ${excerpt(origin.repository)}` },
+    ];
+  }
+  return [];
+}
+
+function installScript(label: string): Finding {
+  return { code: "install-script", message: `${label} runs code when it is installed, which is new` };
+}

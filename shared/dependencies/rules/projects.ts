@@ -1,0 +1,68 @@
+import { groupBy } from "../data.ts";
+import type { Edge, Project } from "../model.ts";
+import { aliasOf, type Comparison } from "./comparison.ts";
+import type { Finding } from "./judgement.ts";
+
+/** A lockfile's copy of a manifest may change only where a manifest backs the change. */
+export function checkProjects({ base, head }: Comparison): Finding[] {
+  const before = new Map(base.projects.map((project) => [project.id, project]));
+  const after = new Set(head.projects.map(({ id }) => id));
+  const removed = base.projects.filter(({ id, copiedFrom }) => copiedFrom && !after.has(id));
+  const findings = removed.map(({ id }) => projectChanged(id, "removed"));
+  for (const project of head.projects) {
+    if (!project.copiedFrom) continue;
+    const old = before.get(project.id);
+    findings.push(...(old ? checkCopy(project, old) : [projectChanged(project.id, "added")]));
+  }
+  return findings;
+}
+
+function projectChanged(id: string, how: string): Finding {
+  return { code: "lockfile-changed", message: `The workspace "${id}" was ${how}` };
+}
+
+function checkCopy({ id, edges, copiedFrom = [] }: Project, old: Project): Finding[] {
+  const describe = (edge: Edge) => `${aliasOf(edge)}\0${edge.name}\0${edge.specifier ?? edge.range ?? ""}`;
+  const known = new Set(old.edges.map(describe));
+  const declared = groupBy(
+    copiedFrom.flatMap((manifest) => manifest.declared).filter(({ role }) => role !== "catalog" || id !== "."),
+    aliasOf,
+  );
+  const findings: Finding[] = edges
+    .filter(
+      (edge) => !known.has(describe(edge)) && !declared.get(aliasOf(edge))?.some(({ name }) => name === edge.name),
+    )
+    .map(({ name, range = "" }) => ({
+      code: "not-declared",
+      message: `The lockfile says that "${id}" needs ${`${name} ${range}`.trim()}, but no manifest change says so`,
+    }));
+  if (copiedFrom.length > 0) return findings;
+  const kept = new Set(edges.map(aliasOf));
+  const dropped = old.edges.filter((edge) => !kept.has(aliasOf(edge)));
+  return findings.concat(
+    dropped.map(({ name }) => ({ code: "missing-entry", message: `"${id}" lost ${name} without a manifest change` })),
+  );
+}
+
+/** The recorded edges, and the manifests' own ranges laid over the same targets. */
+export function requirementsOf({ edges, copiedFrom = [], sharedManifests }: Project): Edge[][] {
+  const recorded = groupBy(edges, aliasOf);
+  const declared = copiedFrom
+    .flatMap((manifest) => manifest.declared)
+    .filter((entry) => !entry.role && (!sharedManifests || recorded.has(aliasOf(entry))))
+    .map(({ name, alias, range, conditional }): Edge => {
+      const own = recorded.get(alias ?? name) ?? [];
+      const optional = conditional || range === undefined || own.some((edge) => edge.optional);
+      // Without a range the manifest names a path or a catalog, which may stand for any package.
+      const expected = range === undefined ? (own[0]?.name ?? name) : name;
+      return {
+        name: expected,
+        alias: alias ?? name,
+        range,
+        conditional,
+        optional,
+        targets: own.flatMap((edge) => edge.targets),
+      };
+    });
+  return [[...edges], declared];
+}
