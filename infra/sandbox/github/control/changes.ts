@@ -1,0 +1,100 @@
+import type { Files } from "../git/edit-tree.ts";
+import { createCheckRun, createStatus, suiteFor, updateCheckRun } from "../state/checks.ts";
+import { commitFiles } from "../state/commits.ts";
+import type { Account, CheckRunFields, CommitStatus, Repository } from "../state/types.ts";
+import { ensureAccount } from "../state/world.ts";
+
+export const MAINTAINER = "maintainer";
+export const CONTRIBUTOR = "contributor";
+
+export interface CommitOptions {
+  files: Files;
+  message?: string;
+  author?: string;
+  committer?: string;
+  /** Bots sign unless told otherwise; people do not. */
+  signed?: boolean;
+  /** Who pushes: the author, unless given. */
+  by?: string;
+}
+
+export interface CheckOptions {
+  name?: string;
+  status?: "queued" | "in_progress" | "waiting" | "requested" | "pending" | "completed";
+  conclusion?: string;
+  app?: string;
+  workflow?: string;
+  event?: string;
+  /** Any word: runs that differ in it are in different suites. */
+  suite?: string;
+  /** Adds another attempt instead of updating the run of that name. */
+  rerun?: boolean;
+}
+
+export interface StatusOptions extends Pick<CommitStatus, "context" | "state" | "description"> {
+  by?: string;
+}
+
+export interface CheckRunView extends CheckRunFields {
+  id: number;
+  app: string;
+}
+
+export function accountOf({ world }: Repository, login = MAINTAINER): Account {
+  return ensureAccount(world, login);
+}
+
+export function commitAs(
+  repository: Repository,
+  parent: string | undefined,
+  options: CommitOptions,
+  defaultAuthor = MAINTAINER,
+): Promise<string> {
+  const { files, signed, author = options.by ?? defaultAuthor, committer } = options;
+  const message = options.message ?? `Update ${Object.keys(files)[0] ?? "nothing"}`;
+  return commitFiles(repository, parent, {
+    ...{ files, message, signed },
+    author: accountOf(repository, author),
+    committer: committer ? accountOf(repository, committer) : undefined,
+  });
+}
+
+export function setCheck(repository: Repository, sha: string, options: CheckOptions): number {
+  const { name = "test", app = "github-actions", status = "completed", event, rerun } = options;
+  const workflow = options.workflow ?? (app === "github-actions" ? "CI" : undefined);
+  const suite = suiteFor(repository, sha, { app, workflow, event, suite: options.suite });
+  const fields = { name, status, conclusion: status === "completed" ? (options.conclusion ?? "success") : null };
+  const run = repository.checkRuns.findLast((other) => other.suite === suite && other.name === name);
+  // Only a new run announces that it is unfinished, as on GitHub.
+  if (!run || rerun || (run.conclusion && !fields.conclusion)) return createCheckRun(repository, sha, suite, fields).id;
+  updateCheckRun(repository, run, fields);
+  return run.id;
+}
+
+export function setStatus(repository: Repository, sha: string, { by = "ci[bot]", ...fields }: StatusOptions): void {
+  createStatus(repository, { sha, ...fields, creator: accountOf(repository, by) });
+}
+
+export function viewCheckRuns({ checkRuns }: Repository, sha: string): CheckRunView[] {
+  return checkRuns
+    .filter((run) => run.sha === sha)
+    .map(
+      ({
+        id,
+        suite,
+        name,
+        status,
+        conclusion,
+        title,
+        summary,
+        text,
+        annotations,
+        actions,
+        externalId,
+        detailsUrl,
+      }) => ({
+        ...{ id, app: suite.app.slug, name, status, conclusion, title, summary, text },
+        ...{ annotations, actions, externalId, detailsUrl },
+      }),
+    );
+}

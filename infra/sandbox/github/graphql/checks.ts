@@ -1,0 +1,54 @@
+import { combinedState, latestRuns, latestStatuses, runsAt } from "../state/check-results.ts";
+import type { CheckRun, CheckSuite, CommitStatus, Repository } from "../state/types.ts";
+import { actorNode, guarded, identified, listOf, type Node, type Viewer } from "./node.ts";
+
+function suiteNode(viewer: Viewer, suite: CheckSuite): Node {
+  const { app, workflow } = suite;
+  return {
+    ...identified("CheckSuite", suite),
+    app: { databaseId: app.id, slug: app.slug, name: app.slug },
+    workflowRun:
+      workflow &&
+      guarded(viewer, "actions:read", () => ({
+        databaseId: suite.id,
+        event: workflow.event,
+        workflow: { databaseId: workflow.id, name: workflow.name },
+      })),
+  };
+}
+
+function runNode(viewer: Viewer, run: CheckRun): Node {
+  const { name, title, summary, text, externalId, detailsUrl, startedAt, completedAt } = run;
+  return {
+    ...identified("CheckRun", run),
+    ...{ name, title, summary, text, externalId, detailsUrl, startedAt, completedAt },
+    status: run.status.toUpperCase(),
+    conclusion: run.conclusion?.toUpperCase(),
+    checkSuite: () => suiteNode(viewer, run.suite),
+  };
+}
+
+function statusNode(status: CommitStatus): Node {
+  const { context, description, targetUrl, createdAt } = status;
+  return {
+    ...identified("StatusContext", status),
+    ...{ context, description, targetUrl, createdAt },
+    state: status.state.toUpperCase(),
+    creator: actorNode(status.creator),
+  };
+}
+
+/** Lists superseded attempts too, as GitHub can. */
+export function rollupNode(viewer: Viewer, repository: Repository, sha: string): Node | null {
+  const statuses = latestStatuses(repository, sha);
+  const contexts = [...runsAt(repository, sha), ...statuses];
+  if (contexts.length === 0) return null;
+  return {
+    state: combinedState([...latestRuns(repository, sha), ...statuses]).toUpperCase(),
+    contexts: listOf(contexts, (item) =>
+      "suite" in item
+        ? guarded(viewer, "checks:read", () => runNode(viewer, item))
+        : guarded(viewer, "statuses:read", () => statusNode(item)),
+    ),
+  };
+}

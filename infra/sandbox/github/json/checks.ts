@@ -1,0 +1,54 @@
+import { combinedState, runsAt } from "../state/check-results.ts";
+import type { CheckRun, CommitStatus, Repository } from "../state/types.ts";
+import { openPullsOf } from "../state/world.ts";
+import { appJson, userJson } from "./accounts.ts";
+import { apiUrl, type Json, webUrl } from "./links.ts";
+
+/** GitHub leaves out pull requests from forks. */
+function pullRequestsJson(repository: Repository, sha: string): Json[] {
+  const repo = { id: repository.id, name: repository.name, url: apiUrl(repository) };
+  return openPullsOf(repository)
+    .filter((pull) => pull.head === sha && !pull.fork)
+    .map((pull) => ({
+      ...{ id: pull.id, number: pull.number, url: apiUrl(repository, `/pulls/${pull.number}`) },
+      head: { ref: pull.branch, sha, repo },
+      base: { ref: pull.base, sha: pull.baseSha, repo },
+    }));
+}
+
+export function checkSuiteJson(repository: Repository, { suite, sha }: CheckRun): Json {
+  const runs = runsAt(repository, sha).filter((run) => run.suite === suite);
+  const completed = runs.every((run) => run.conclusion);
+  return {
+    ...{ id: suite.id, node_id: suite.nodeId, head_sha: sha },
+    head_branch: [...repository.branches].find(([, tip]) => tip === sha)?.[0] ?? null,
+    status: completed ? "completed" : "in_progress",
+    conclusion: completed ? combinedState(runs) : null,
+    app: appJson(repository.world, suite.app),
+    pull_requests: pullRequestsJson(repository, sha),
+  };
+}
+
+export function checkRunJson(repository: Repository, run: CheckRun): Json {
+  const { id, name, status, conclusion, title = null, summary = null, text = null } = run;
+  const url = apiUrl(repository, `/check-runs/${id}`);
+  const suite = checkSuiteJson(repository, run);
+  return {
+    ...{ id, node_id: run.nodeId, name, status, conclusion, url, head_sha: run.sha },
+    html_url: webUrl(repository, `/runs/${id}`),
+    ...{ details_url: run.detailsUrl ?? null, external_id: run.externalId ?? "" },
+    ...{ started_at: run.startedAt, completed_at: run.completedAt },
+    output: { title, summary, text, annotations_count: run.annotations.length, annotations_url: `${url}/annotations` },
+    ...{ check_suite: suite, app: suite.app, pull_requests: suite.pull_requests },
+  };
+}
+
+export function statusJson(repository: Repository, status: CommitStatus): Json {
+  const { id, state, context, description = null, createdAt } = status;
+  return {
+    ...{ id, node_id: status.nodeId, state, context, description, target_url: status.targetUrl ?? null },
+    ...{ avatar_url: null, created_at: createdAt, updated_at: createdAt },
+    url: apiUrl(repository, `/statuses/${status.sha}`),
+    creator: userJson(repository.world, status.creator),
+  };
+}

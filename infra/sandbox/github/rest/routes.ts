@@ -1,0 +1,25 @@
+import { accountRoutes } from "./accounts.ts";
+import { appRoutes } from "./app.ts";
+import { checkRoutes } from "./checks.ts";
+import { contentRoutes } from "./contents.ts";
+import { gitRoutes } from "./git.ts";
+import { issueRoutes } from "./issues.ts";
+import { labelRoutes } from "./labels.ts";
+import { pullRoutes } from "./pulls.ts";
+import { reviewRoutes } from "./reviews.ts";
+import type { RestRoute } from "./route.ts";
+import { safeguardRoutes } from "./safeguards.ts";
+
+/** After adding a route, run scripts/generate-openapi-subset.ts. */
+export const restRoutes: RestRoute[] = [
+  ...accountRoutes,
+  ...appRoutes,
+  ...checkRoutes,
+  ...contentRoutes,
+  ...gitRoutes,
+  ...issueRoutes,
+  ...labelRoutes,
+  ...pullRoutes,
+  ...reviewRoutes,
+  ...safeguardRoutes,
+];

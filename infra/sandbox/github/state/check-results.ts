@@ -1,0 +1,41 @@
+import type { CheckRun, CommitStatus, Repository } from "./types.ts";
+
+function lastOfEach<T>(items: T[], key: (item: T) => string): T[] {
+  return [...new Map(items.map((item) => [key(item), item])).values()];
+}
+
+export function runsAt(repository: Repository, sha: string): CheckRun[] {
+  return repository.checkRuns.filter((run) => run.sha === sha);
+}
+
+/** The newest attempt of each check, across suites of the same workflow and event. */
+export function latestRuns(repository: Repository, sha: string): CheckRun[] {
+  return lastOfEach(runsAt(repository, sha), ({ suite: { app, workflow }, name }) =>
+    JSON.stringify([app.id, workflow?.name, workflow?.event, name]),
+  );
+}
+
+/** REST's `filter=latest`, which only looks within one suite. */
+export function latestRunsBySuite(repository: Repository, sha: string): CheckRun[] {
+  return lastOfEach(runsAt(repository, sha), ({ suite, name }) => `${suite.id} ${name}`);
+}
+
+export function latestStatuses(repository: Repository, sha: string): CommitStatus[] {
+  return lastOfEach(
+    repository.statuses.filter((status) => status.sha === sha),
+    ({ context }) => context,
+  );
+}
+
+export function outcomeOf(result: CheckRun | CommitStatus): "passing" | "pending" | "failing" {
+  const state = "state" in result ? result.state : (result.conclusion ?? "pending");
+  if (state === "pending") return state;
+  return ["success", "neutral", "skipped"].includes(state) ? "passing" : "failing";
+}
+
+/** Pending when there are no results at all, as GitHub's combined status is. */
+export function combinedState(results: (CheckRun | CommitStatus)[]): "failure" | "pending" | "success" {
+  const outcomes = results.map(outcomeOf);
+  if (outcomes.includes("failing")) return "failure";
+  return outcomes.length === 0 || outcomes.includes("pending") ? "pending" : "success";
+}

@@ -1,0 +1,106 @@
+import { checkRunJson, checkSuiteJson, statusJson } from "../json/checks.ts";
+import { commitJson } from "../json/commits.ts";
+import { emit } from "../webhooks/events.ts";
+import { GitHubError, validationFailed } from "./errors.ts";
+import { appIdOf } from "./rules.ts";
+import type { CheckRun, CheckRunFields, CheckSuite, CommitStatus, Repository } from "./types.ts";
+import { ensureAccount, fullName, newEntity, timestamp } from "./world.ts";
+
+export interface SuiteName {
+  app: string;
+  workflow?: string;
+  event?: string;
+  suite?: string;
+}
+
+function requireCommit(repository: Repository, sha: string): void {
+  if (!repository.history.find(sha)) throw new GitHubError(422, `No commit found for SHA: ${sha}`);
+}
+
+export function suiteFor(repository: Repository, sha: string, name: SuiteName): CheckSuite {
+  const { world, checkRuns } = repository;
+  const { app, workflow, event = "pull_request", suite } = name;
+  const key = JSON.stringify([sha, app, workflow, event, suite]);
+  const known = checkRuns.find((run) => run.suite.key === key)?.suite;
+  if (known) return known;
+  const entity = newEntity(world, "CS");
+  const workflowId = checkRuns.find((run) => run.suite.workflow?.name === workflow)?.suite.workflow?.id ?? entity.id;
+  return {
+    ...entity,
+    key,
+    app: { id: appIdOf(world, app), slug: app },
+    workflow: workflow ? { id: workflowId, name: workflow, event } : undefined,
+  };
+}
+
+function applyFields(repository: Repository, run: CheckRun, fields: Partial<CheckRunFields>): void {
+  const { annotations = [], conclusion, ...rest } = fields;
+  const status = conclusion ? "completed" : (fields.status ?? run.status);
+  if (status === "completed" && !conclusion && !run.conclusion) {
+    throw validationFailed("CheckRun", "conclusion", "A completed check run needs a conclusion", "missing_field");
+  }
+  Object.assign(run, Object.fromEntries(Object.entries(rest).filter(([, value]) => value !== undefined)));
+  run.status = status;
+  run.conclusion = status === "completed" ? (conclusion ?? run.conclusion) : null;
+  run.completedAt = status === "completed" ? timestamp(repository.world) : null;
+  run.annotations.push(...annotations);
+}
+
+function announce(repository: Repository, run: CheckRun, action: "created" | "completed"): void {
+  const sender = ensureAccount(repository.world, `${run.suite.app.slug}[bot]`);
+  emit(repository, `check_run.${action}`, sender, { check_run: checkRunJson(repository, run) });
+  if (action === "completed" && repository.checkRuns.every((other) => other.suite !== run.suite || other.conclusion)) {
+    emit(repository, "check_suite.completed", sender, { check_suite: checkSuiteJson(repository, run) });
+  }
+}
+
+export function createCheckRun(
+  repository: Repository,
+  sha: string,
+  suite: CheckSuite,
+  fields: Partial<CheckRunFields> & { name: string },
+): CheckRun {
+  requireCommit(repository, sha);
+  const run: CheckRun = {
+    ...newEntity(repository.world, "CR"),
+    sha,
+    suite,
+    name: fields.name,
+    status: "queued",
+    conclusion: null,
+    annotations: [],
+    actions: [],
+    startedAt: timestamp(repository.world),
+    completedAt: null,
+  };
+  applyFields(repository, run, fields);
+  repository.checkRuns.push(run);
+  announce(repository, run, "created");
+  if (run.conclusion) announce(repository, run, "completed");
+  return run;
+}
+
+export function updateCheckRun(repository: Repository, run: CheckRun, fields: Partial<CheckRunFields>): void {
+  applyFields(repository, run, fields);
+  if (fields.conclusion) announce(repository, run, "completed");
+}
+
+export function createStatus(
+  repository: Repository,
+  fields: Omit<CommitStatus, "id" | "nodeId" | "createdAt">,
+): CommitStatus {
+  const { world, history } = repository;
+  requireCommit(repository, fields.sha);
+  const status = { ...newEntity(world, "SC"), ...fields, createdAt: timestamp(world) };
+  repository.statuses.push(status);
+  emit(repository, "status", status.creator, {
+    ...statusJson(repository, status),
+    sha: status.sha,
+    name: fullName(repository),
+    commit: commitJson(repository, history.get(status.sha)),
+    branches: [...repository.branches]
+      .filter(([, sha]) => sha === status.sha)
+      .map(([name, sha]) => ({ name, commit: { sha } })),
+  });
+  return status;
+}

@@ -1,0 +1,97 @@
+import { mergeTree } from "../git/merge.ts";
+import { emitAbout } from "../webhooks/events.ts";
+import { requireWorkflowPermission } from "./access.ts";
+import { branchTip, diffCommits, madeOnGitHub, replayCommits, webFlow, writeCommit } from "./commits.ts";
+import { GitHubError } from "./errors.ts";
+import { closeIssue } from "./issues.ts";
+import { computeMergeState } from "./merge-state.ts";
+import { moveBranch, moveHead } from "./pulls.ts";
+import { allowsMethod, isRuleOn } from "./rules.ts";
+import type { Account, Caller, MergeMethod, Pull } from "./types.ts";
+import { newEntity, timestamp } from "./world.ts";
+
+export interface MergeRequest {
+  method: MergeMethod;
+  sha?: string;
+  title?: string;
+  message?: string;
+}
+
+const HEAD_MOVED = "Head branch was modified. Review and try the merge again.";
+
+/** The commit that merging would put on the base, or undefined for a conflict. */
+export async function writeMergeCommit(pull: Pull, request: MergeRequest, by: Account): Promise<string | undefined> {
+  const { repository, head } = pull;
+  const base = branchTip(repository, pull.base);
+  if (request.method === "rebase") return replayCommits(repository, base, head, webFlow(repository));
+  const tree = await mergeTree(repository.history, base, head);
+  if (!tree) return undefined;
+  const squash = request.method === "squash";
+  const title = request.title ?? (squash ? `${pull.title} (#${pull.number})` : `Merge pull request #${pull.number}`);
+  const message = request.message ? `${title}\n\n${request.message}` : title;
+  const content = { tree, parents: squash ? [base] : [base, head], message };
+  return writeCommit(repository, content, madeOnGitHub(repository, squash ? pull.author : by));
+}
+
+/** Merges without looking at any rule. */
+export async function performMerge(pull: Pull, request: MergeRequest, by: Account): Promise<string> {
+  const { repository, head } = pull;
+  const base = branchTip(repository, pull.base);
+  const sha = await writeMergeCommit(pull, request, by);
+  if (!sha || pull.state === "closed") throw new GitHubError(405, "Pull Request is not mergeable");
+  if (pull.head !== head) throw new GitHubError(409, HEAD_MOVED);
+  if (branchTip(repository, pull.base) !== base) {
+    throw new GitHubError(405, "Base branch was modified. Review and try the merge again.");
+  }
+  pull.merge = { sha, method: request.method, by };
+  closeIssue(pull, by);
+  await moveBranch(repository, pull.base, sha, by);
+  return sha;
+}
+
+export async function mergePull(pull: Pull, request: MergeRequest, caller: Caller, by: Account): Promise<string> {
+  const { head } = pull;
+  const { refusal } = await computeMergeState(pull);
+  if (pull.state === "open" && (request.sha ?? head) !== pull.head) throw new GitHubError(409, HEAD_MOVED);
+  if (refusal) throw new GitHubError(405, refusal);
+  if (pull.stack) throw new GitHubError(405, "Stacked pull requests cannot be merged with this endpoint.");
+  if (isRuleOn(pull, "mergeQueue")) throw new GitHubError(405, "Changes must be made through the merge queue");
+  if (!allowsMethod(pull, request.method)) {
+    throw new GitHubError(405, `The ${request.method} method is not allowed on this repository.`);
+  }
+  requireWorkflowPermission(pull.repository.world, caller, pull.files);
+  return performMerge(pull, request, by);
+}
+
+export async function enqueue(pull: Pull, expectedHead: string | undefined, by: Account): Promise<void> {
+  const { world } = pull.repository;
+  const { refusal } = await computeMergeState(pull);
+  if (!isRuleOn(pull, "mergeQueue")) throw new GitHubError(422, "The base branch has no merge queue");
+  if (expectedHead && expectedHead !== pull.head) throw new GitHubError(422, HEAD_MOVED);
+  if (pull.queueEntry) throw new GitHubError(422, "Pull request is already in the queue");
+  if (refusal) throw new GitHubError(422, refusal);
+  pull.queueEntry = { ...newEntity(world, "MQE"), enqueuedAt: timestamp(world), enqueuer: by };
+  emitAbout(pull, "enqueued", by);
+}
+
+export async function updateBranch(
+  pull: Pull,
+  expectedHead: string | undefined,
+  caller: Caller,
+  by: Account,
+): Promise<void> {
+  const { repository, head } = pull;
+  const base = branchTip(repository, pull.base);
+  if (pull.fork && caller.kind === "installation") throw new GitHubError(403, "Resource not accessible by integration");
+  if (pull.state === "closed" || repository.history.contains(head, base)) {
+    throw new GitHubError(422, "There are no new commits on the base branch.");
+  }
+  const tree = await mergeTree(repository.history, base, head);
+  if (!tree) throw new GitHubError(422, "merge conflict between base and head");
+  const message = `Merge branch '${pull.base}' into ${pull.branch}`;
+  const sha = writeCommit(repository, { tree, parents: [head, base], message }, madeOnGitHub(repository, by));
+  requireWorkflowPermission(repository.world, caller, await diffCommits(repository, head, sha));
+  if ((expectedHead ?? head) !== pull.head)
+    throw new GitHubError(422, "expected head sha didn't match current head ref.");
+  await moveHead(pull, sha, by);
+}

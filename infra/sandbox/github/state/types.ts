@@ -1,0 +1,289 @@
+import type { FileDiff } from "../git/diff.ts";
+import type { History } from "../git/history.ts";
+import type { Side } from "../git/patch-lines.ts";
+import type { WebhookOutbox } from "../webhooks/outbox.ts";
+
+export type Level = "none" | "read" | "write";
+export type Permissions = Record<string, Level>;
+export type Role = "none" | "read" | "triage" | "write" | "maintain" | "admin";
+export type MergeMethod = "merge" | "squash" | "rebase";
+export type Severity = "low" | "medium" | "high" | "critical";
+export type ReviewState = "PENDING" | "COMMENTED" | "APPROVED" | "CHANGES_REQUESTED" | "DISMISSED";
+
+export interface Entity {
+  id: number;
+  nodeId: string;
+}
+
+export interface Account extends Entity {
+  type: "User" | "Bot" | "Organization";
+  login: string;
+}
+
+export interface Team extends Entity {
+  type: "Team";
+  organization: Account;
+  slug: string;
+  members: Account[];
+}
+
+export interface App {
+  id: number;
+  slug: string;
+  login: string;
+  privateKey: string;
+  webhookSecret: string;
+  clientId: string;
+  clientSecret: string;
+  permissions: Permissions;
+  events: string[];
+  callbackUrls: string[];
+  setupUrl?: string;
+}
+
+export interface Installation {
+  id: number;
+  account: Account;
+}
+
+export type Caller =
+  | { kind: "anonymous" | "app"; account?: undefined }
+  | { kind: "user"; account: Account }
+  | {
+      kind: "installation";
+      account: Account;
+      installation: Installation;
+      expiresAt: number;
+      permissions?: Permissions;
+      repositories?: Repository[];
+    };
+
+export interface World {
+  url: string;
+  directory: string;
+  now(): number;
+  lastId: number;
+  settings: { unknownMergeabilityReads: number };
+  app: App;
+  accounts: Map<string, Account>;
+  teams: Team[];
+  installations: Map<Account, Installation>;
+  repositories: Repository[];
+  tokens: Map<string, Caller>;
+  /** One-time codes and links, each with its end. */
+  tickets: Map<string, { expiresAt: number; value: string }>;
+  webhooks: WebhookOutbox;
+}
+
+export interface BranchRules {
+  approvals?: number;
+  codeOwners?: boolean;
+  lastPushApproval?: boolean;
+  dismissStale?: boolean;
+  conversationResolution?: boolean;
+  /** `app` is the slug of the only App whose result counts. */
+  checks?: (string | { context: string; app?: string })[];
+  strict?: boolean;
+  linearHistory?: boolean;
+  signatures?: boolean;
+}
+
+export interface Ruleset extends BranchRules {
+  mergeMethods?: MergeMethod[];
+  mergeQueue?: boolean;
+  otherRules?: { type: string; parameters?: object }[];
+  enforcement?: "active" | "evaluate" | "disabled";
+}
+
+export interface DependencyChange {
+  name: string;
+  version: string;
+  ecosystem?: string;
+  manifest?: string;
+  changeType?: "added" | "removed";
+  vulnerabilities?: { severity: string; ghsa?: string }[];
+}
+
+export interface RepositorySettings {
+  private: boolean;
+  hasIssues: boolean;
+  mergeMethods: MergeMethod[];
+  planHasProtection: boolean;
+  alertsEnabled: boolean;
+  /** Undefined where the feature is unavailable. */
+  dependencyReview: DependencyChange[] | undefined;
+}
+
+export interface Alert {
+  number: number;
+  state: "open" | "fixed" | "dismissed";
+  package: string;
+  ecosystem: string;
+  manifest: string;
+  range: string;
+  patched?: string;
+  severity: Severity;
+  createdAt: string;
+}
+
+/** Who GitHub says made a commit. */
+export interface Provenance {
+  author?: Account;
+  committer?: Account;
+  signed: boolean;
+}
+
+export interface Repository extends Entity {
+  world: World;
+  owner: Account;
+  name: string;
+  formerNames: string[];
+  defaultBranch: string;
+  archived: boolean;
+  installed: boolean;
+  createdAt: string;
+  settings: RepositorySettings;
+  history: History;
+  branches: Map<string, string>;
+  provenance: Map<string, Provenance>;
+  collaborators: Map<Account, Role>;
+  /** Issues and pull requests, which share their numbers. */
+  issues: (Issue | Pull)[];
+  labels: Label[];
+  checkRuns: CheckRun[];
+  statuses: CommitStatus[];
+  protection: Map<string, BranchRules>;
+  rulesets: (Ruleset & { id: number; branch: string })[];
+  alerts: Alert[];
+}
+
+export interface Label extends Entity {
+  name: string;
+  color: string;
+  description: string | null;
+}
+
+export interface Authored extends Entity {
+  author: Account;
+  body: string;
+  createdAt: string;
+  updatedAt: string;
+}
+
+export interface IssueComment extends Authored {
+  edits: number;
+  reactions: (Entity & { content: string; author: Account; createdAt: string })[];
+}
+
+export interface Conversation extends Authored {
+  repository: Repository;
+  number: number;
+  title: string;
+  state: "open" | "closed";
+  closedAt: string | null;
+  labels: Label[];
+  assignees: Account[];
+  comments: IssueComment[];
+}
+
+export interface Issue extends Conversation {
+  kind: "issue";
+}
+
+export interface Pull extends Conversation {
+  kind: "pull";
+  draft: boolean;
+  fork: boolean;
+  branch: string;
+  head: string;
+  base: string;
+  /** The base's tip at the last push or retarget. As on GitHub, it lags behind the branch. */
+  baseSha: string;
+  files: FileDiff[];
+  /** Every head it has had. */
+  heads: string[];
+  lastPusher: Account;
+  attributeCommits: boolean;
+  unknownReads: number;
+  stack?: Entity & { pulls: Pull[] };
+  queueEntry?: Entity & { enqueuedAt: string; enqueuer: Account };
+  merge?: { sha: string; method: MergeMethod; by: Account };
+  reviews: Review[];
+  dismissals: Dismissal[];
+  threads: Thread[];
+  reviewRequests: (Entity & { reviewer: Account | Team; asCodeOwner: boolean })[];
+}
+
+export interface Review extends Authored {
+  state: ReviewState;
+  commit: string;
+}
+
+export interface Dismissal extends Entity {
+  review: Review;
+  previousState: ReviewState;
+  actor: Account;
+  message: string | null;
+  createdAt: string;
+}
+
+export interface ThreadComment extends Authored {
+  review: Review;
+}
+
+export interface LineRange {
+  line: number;
+  startLine?: number;
+}
+
+export interface Thread extends Entity {
+  path: string;
+  side: Side;
+  startSide: Side;
+  commit: string;
+  mergeBase: string;
+  diffHunk: string;
+  position: number;
+  /** Absent for a comment on the whole file. */
+  original?: LineRange;
+  current?: LineRange;
+  outdated: boolean;
+  resolvedBy?: Account;
+  comments: ThreadComment[];
+}
+
+export interface CheckSuite extends Entity {
+  key: string;
+  app: { id: number; slug: string };
+  workflow?: { id: number; name: string; event: string };
+}
+
+export interface CheckRunFields {
+  name: string;
+  status: string;
+  conclusion: string | null;
+  title?: string;
+  summary?: string;
+  text?: string;
+  annotations: Record<string, unknown>[];
+  actions: { label: string; description: string; identifier: string }[];
+  externalId?: string;
+  detailsUrl?: string;
+}
+
+export interface CheckRun extends Entity, CheckRunFields {
+  sha: string;
+  suite: CheckSuite;
+  startedAt: string;
+  completedAt: string | null;
+}
+
+export interface CommitStatus extends Entity {
+  sha: string;
+  context: string;
+  state: "pending" | "success" | "failure" | "error";
+  description?: string;
+  targetUrl?: string;
+  creator: Account;
+  createdAt: string;
+}
