@@ -87,6 +87,11 @@ function extractOperation(route: string): Operation {
   };
 }
 
+// The description asks an installation's account to be a user and an enterprise at once. It is one of them.
+const { account } = description.components.schemas.installation.properties;
+account.anyOf ??= account.allOf;
+delete account.allOf;
+
 const routes = restRoutes.map(({ route }) => route).sort();
 const subset: OpenApiSubset = {
   source: `Derived from GitHub's REST API description, as published in @octokit/openapi ${version}`,

@@ -31,7 +31,7 @@ export function visiblePatch({ patch, additions, deletions }: FileDiff): string 
 
 async function computeDiff(store: ObjectStore, base: string, head: string): Promise<FileDiff[]> {
   const [changes, output] = await Promise.all([
-    listChanges(store.directory, base, head),
+    listChanges(store.directory, base, head, store.gitOptions),
     store.run(["diff-tree", "-r", "-M", "-p", base, head]),
   ]);
   const sections = output.toString().replace(/\n$/, "").split("\ndiff --git ");

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync } from "node:zlib";
-import { gitBytes } from "../../../../shared/git/git.ts";
+import { type GitOptions, gitBytes } from "../../../../shared/git/git.ts";
 import { readBlobs } from "../../../../shared/git/objects.ts";
 
 export const TREE_MODE = "040000";
@@ -38,6 +38,7 @@ export function entryType({ mode }: TreeEntry): "tree" | "commit" | "blob" {
 export class ObjectStore {
   readonly #trees = new Map<string, Tree>();
   readonly #blobs = new Map<string, Buffer>();
+  readonly #loading = new Map<string, Promise<Buffer>>();
   #batch: { oids: string[]; read: Promise<(Buffer | undefined)[]> } | undefined;
 
   constructor(
@@ -49,11 +50,15 @@ export class ObjectStore {
     this.#writeFile("HEAD", `ref: refs/heads/${defaultBranch}\n`);
   }
 
-  run(args: readonly string[]): Promise<Buffer> {
+  /** Keeps the user's git configuration and variables out. */
+  get gitOptions(): GitOptions {
     const inherited = Object.keys(process.env).filter((name) => name.startsWith("GIT_") && name !== "GIT_EXEC_PATH");
     const cleared = Object.fromEntries(inherited.map((name) => [name, undefined]));
-    const env = { ...cleared, GIT_DIR: this.directory, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" };
-    return gitBytes(this.directory, args, { env });
+    return { env: { ...cleared, GIT_DIR: this.directory, GIT_CONFIG_GLOBAL: "/dev/null", GIT_CONFIG_NOSYSTEM: "1" } };
+  }
+
+  run(args: readonly string[]): Promise<Buffer> {
+    return gitBytes(this.directory, args, this.gitOptions);
   }
 
   writeRef(name: string, sha: string | undefined): void {
@@ -114,12 +119,10 @@ export class ObjectStore {
     const oids: string[] = [];
     const read = new Promise((resolve) => setImmediate(resolve)).then(() => {
       this.#batch = undefined;
-      return readBlobs(this.directory, oids);
+      return readBlobs(this.directory, oids, this.gitOptions);
     });
     return { oids, read };
   }
-
-  readonly #loading = new Map<string, Promise<Buffer>>();
 
   async #loadTrees(root: string): Promise<Tree> {
     const loading = this.#loading.get(root) ?? this.run(["ls-tree", "-r", "-t", "-l", "-z", root]);

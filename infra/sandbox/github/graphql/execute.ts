@@ -31,14 +31,11 @@ const requestSchema = z.strictObject({
 let loadedSchema: GraphQLSchema | undefined;
 const documents = new Map<string, { document?: DocumentNode; errors: readonly GraphQLError[] }>();
 
-function githubSchema(): GraphQLSchema {
+function schema(): GraphQLSchema {
+  if (loadedSchema) return loadedSchema;
   // Importing the package would build a second copy of the schema.
   const file = new URL("schema.json", import.meta.resolve("@octokit/graphql-schema"));
-  return buildClientSchema(JSON.parse(readFileSync(file, "utf8")), { assumeValid: true });
-}
-
-function schema(): GraphQLSchema {
-  loadedSchema ??= githubSchema();
+  loadedSchema = buildClientSchema(JSON.parse(readFileSync(file, "utf8")), { assumeValid: true });
   return loadedSchema;
 }
 

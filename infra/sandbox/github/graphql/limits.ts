@@ -12,6 +12,8 @@ import {
 import { ContractViolation } from "../state/errors.ts";
 import type { Paging } from "./node.ts";
 
+type ParentType = GraphQLNamedType | null | undefined;
+
 const NODE_LIMIT = 500_000;
 
 /** GitHub's paging rules, which its schema does not express. They are judged before anything runs. */
@@ -23,8 +25,8 @@ export function checkLimits(
 ): void {
   const fragments = document.definitions.filter((definition) => definition.kind === Kind.FRAGMENT_DEFINITION);
 
-  function fieldsOf(selections: SelectionSetNode | undefined, type: Maybe): [FieldNode, Maybe][] {
-    return (selections?.selections ?? []).flatMap((selection): [FieldNode, Maybe][] => {
+  function fieldsOf(selections: SelectionSetNode | undefined, type: ParentType): [FieldNode, ParentType][] {
+    return (selections?.selections ?? []).flatMap((selection): [FieldNode, ParentType][] => {
       if (selection.kind === Kind.FIELD) return [[selection, type]];
       const fragment =
         selection.kind === Kind.INLINE_FRAGMENT
@@ -35,7 +37,7 @@ export function checkLimits(
     });
   }
 
-  function countNodes(selections: SelectionSetNode | undefined, type: Maybe): number {
+  function countNodes(selections: SelectionSetNode | undefined, type: ParentType): number {
     return fieldsOf(selections, type).reduce((total, [node, parent]) => {
       const field = parent && "getFields" in parent ? parent.getFields()[node.name.value] : undefined;
       if (!field || !("args" in field) || !node.selectionSet) return total;
@@ -52,8 +54,6 @@ export function checkLimits(
     throw new ContractViolation(400, `This query requests up to ${nodes} possible nodes; the limit is ${NODE_LIMIT}.`);
   }
 }
-
-type Maybe = GraphQLNamedType | null | undefined;
 
 function pageSize(name: string, { first, last }: Paging, listsItems: boolean): number {
   const sizes = [first, last].filter((size) => typeof size === "number");

@@ -19,7 +19,7 @@ export function webFlow({ world }: Repository): Account {
 }
 
 /** A commit made through GitHub's API or pages, which GitHub commits and signs. */
-export function madeOnGitHub(repository: Repository, author: Account): Authorship {
+export function madeOnGitHub(repository: Repository, author: Account): Required<Authorship> {
   return { author, committer: webFlow(repository), signed: true };
 }
 

@@ -65,13 +65,13 @@ async function refresh(pull: Pull, { head, base }: Pick<Pull, "head" | "base">, 
   const { repository } = pull;
   const baseSha = branchTip(repository, base);
   const { files } = await diffFromMergeBase(repository, baseSha, head);
-  const changed = head !== pull.head || files !== pull.files;
+  const changed = head !== pull.head || base !== pull.base;
   if (head !== pull.head) pull.lastPusher = by;
   Object.assign(pull, { head, base, baseSha, files, unknownReads: repository.world.settings.unknownMergeabilityReads });
   pull.heads.push(head);
   repository.history.store.writeRef(`refs/pull/${pull.number}/head`, head);
   for (const { sha } of pull.attributeCommits ? commitsOf(pull) : []) {
-    repository.provenance.set(sha, { ...madeOnGitHub(repository, pull.author), signed: true });
+    repository.provenance.set(sha, madeOnGitHub(repository, pull.author));
   }
   if (changed) dequeue(pull, by);
   if (changed && isRuleOn(pull, "dismissStale")) {
