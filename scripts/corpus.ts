@@ -7,6 +7,7 @@ import {
   type ChangedPath,
   type DependencyVerdict,
   judgeDependencyChange,
+  type Refusal,
 } from "../shared/dependencies/index.ts";
 
 const caseSchema = z.object({
@@ -64,6 +65,14 @@ function isOrdinary({ expected, otherPaths }: Result): boolean {
   return (expected.level === "patch" || expected.level === "minor") && stable && otherPaths.length === 0;
 }
 
+/** The rules demand these refusals, whatever the commit message calls the update. */
+function isDemandedRefusal({ verdict, files }: Result): boolean {
+  const isUntouched = (path: string) => !files.some((file) => file.path === path);
+  const isDemanded = ({ code, path }: Refusal) =>
+    code === "downgrade" || code === "prerelease" || (code === "out-of-range" && isUntouched(path));
+  return !verdict.eligible && verdict.reasons.every(isDemanded);
+}
+
 function printFigure(label: string, count: number, total: number, least: number): boolean {
   const met = count >= total * least;
   const share = total > 0 ? ` (${((100 * count) / total).toFixed(1)}%)` : "";
@@ -101,9 +110,12 @@ function report(results: readonly Result[]): boolean {
       console.log([`${result.name}${isOrdinary(result) ? " (ordinary)" : ""}`, ...notes].join("\n  "));
   }
   const majors = results.filter(({ expected }) => expected.level === "major");
-  const ordinary = results.filter(isOrdinary);
+  const demanded = results.filter(isOrdinary).filter(isDemandedRefusal);
+  const ordinary = results.filter((result) => isOrdinary(result) && !isDemandedRefusal(result));
   const countEligible = (cases: readonly Result[]) => cases.filter(({ verdict }) => verdict.eligible).length;
-  console.log();
+  console.log(
+    `\n${demanded.length} ordinary cases are not counted: a downgrade, a pre-release or a lockfile left behind`,
+  );
   return [
     printFigure(
       "Named bumps found",

@@ -1,8 +1,48 @@
+import { workflow } from "./ecosystems/actions.ts";
+import { gemfile, gemfileLock } from "./ecosystems/bundler.ts";
+import { cargoLock, cargoToml } from "./ecosystems/cargo.ts";
+import { composerJson, composerLock } from "./ecosystems/composer.ts";
+import { dockerfile } from "./ecosystems/docker.ts";
+import { goMod, goSum } from "./ecosystems/go.ts";
+import { versionCatalog } from "./ecosystems/gradle.ts";
 import { packageJson } from "./ecosystems/javascript.ts";
+import { pom } from "./ecosystems/maven.ts";
 import { npmLock } from "./ecosystems/npm.ts";
+import { dotnetTools, msbuildProject, nugetLock } from "./ecosystems/nuget.ts";
+import { requirements } from "./ecosystems/pip.ts";
+import { pnpmLock, pnpmWorkspace } from "./ecosystems/pnpm.ts";
+import { poetryLock } from "./ecosystems/poetry.ts";
+import { pyproject } from "./ecosystems/pyproject.ts";
+import { uvLock } from "./ecosystems/uv.ts";
+import { yarnLock } from "./ecosystems/yarn.ts";
 import type { Format } from "./model.ts";
 
-const FORMATS: readonly Format[] = [packageJson, npmLock];
+const FORMATS: readonly Format[] = [
+  packageJson,
+  npmLock,
+  workflow,
+  gemfile,
+  gemfileLock,
+  cargoToml,
+  cargoLock,
+  composerJson,
+  composerLock,
+  dockerfile,
+  goMod,
+  goSum,
+  versionCatalog,
+  pom,
+  msbuildProject,
+  dotnetTools,
+  nugetLock,
+  requirements,
+  pnpmWorkspace,
+  pnpmLock,
+  poetryLock,
+  pyproject,
+  uvLock,
+  yarnLock,
+];
 
 /** A manifest below these directories is someone else's code. */
 const VENDORED = /(^|\/)node_modules\//;

@@ -59,6 +59,10 @@ export interface Edge {
   conditional?: boolean;
   /** Supplied by the dependent's surroundings. An optional peer is no reason to install anything. */
   peer?: boolean;
+  /** One target within the range is enough; the others serve someone else. */
+  anyTarget?: boolean;
+  /** Other packages, or the project itself, stand in for this name. That makes none of them needed. */
+  provided?: boolean;
 }
 
 export interface Origin {
@@ -85,6 +89,8 @@ export interface LockedPackage {
   id: string;
   name: string;
   version: string;
+  /** Tells apart files of one version that are locked one by one: a platform, a patched copy. */
+  variant?: string;
   /** Everything `origin` depends on; equal entries need no second look. */
   entry: unknown;
   /** A link to a directory of the repository. */
@@ -115,6 +121,10 @@ export interface Project {
 export interface Lockfile {
   packages: readonly LockedPackage[];
   projects: readonly Project[];
+  /** Places where the file contradicts itself. They may go away, but none may appear. */
+  conflicts?: readonly string[];
+  /** Ranges that must hold, whoever asks for them. They make nothing needed. */
+  descriptors?: readonly Edge[];
   /** Ranges that are resolved but whose owner the lockfile does not name. */
   unowned?: ReadonlyMap<string, LockedPackage>;
   rest: unknown;

@@ -23,7 +23,7 @@ export function flattenLegacyTree(tree: unknown, prefix = "", entries: Table = {
 }
 
 /** Version 2 repeats every entry for older clients. Returns the repeats that would install something else. */
-export function findLegacyConflicts(tree: unknown, entries: Table, prefix = "", conflicts: Table = {}): Table {
+export function findLegacyConflicts(tree: unknown, entries: Table, prefix = "", conflicts: string[] = []): string[] {
   const children = table(tree);
   for (const key in children) {
     const legacy = table(children[key]);
@@ -34,7 +34,8 @@ export function findLegacyConflicts(tree: unknown, entries: Table, prefix = "", 
     const agrees = entry.link
       ? legacy.version === `file:${entry.resolved}` && legacy.resolved === undefined
       : legacy.version === version && legacy.resolved === entry.resolved && legacy.integrity === entry.integrity;
-    if (!agrees) conflicts[path] = [legacy.version, legacy.resolved, legacy.integrity];
+    if (!agrees)
+      conflicts.push(`${path} is ${[legacy.version, legacy.resolved, legacy.integrity].join(" ")} for older clients`);
     if (legacy.dependencies)
       findLegacyConflicts(legacy.dependencies, entries, `${entry.link ? entry.resolved : path}/`, conflicts);
   }

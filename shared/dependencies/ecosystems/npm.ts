@@ -74,8 +74,8 @@ function parseNpmLock(source: string): (members: readonly Member[]) => Lockfile 
       format === 1
         ? root.packages
         : Object.fromEntries([...workspaces].map(([path, entry]) => [path, settingsOf(entry)])),
-    dependencies: format === 1 ? {} : findLegacyConflicts(root.dependencies, entries),
   };
+  const conflicts = format === 1 ? [] : findLegacyConflicts(root.dependencies, entries);
   return (members) => {
     const projects = [...workspaces].map(
       ([path, entry]): Project => ({
@@ -88,7 +88,7 @@ function parseNpmLock(source: string): (members: readonly Member[]) => Lockfile 
       const declared = manifestsIn(members, "", "package.json").flatMap((manifest) => manifest.declared);
       projects.push(projectFromManifest(".", declared, ({ name, alias }) => resolve("", alias ?? name)));
     }
-    return { packages, projects, rest };
+    return { packages, projects, conflicts, rest };
   };
 }
 

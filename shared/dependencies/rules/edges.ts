@@ -41,9 +41,12 @@ export function checkEdges(comparison: Comparison, members: readonly Member[]): 
 }
 
 function projectFaults(side: Side, context: Context): Fault[] {
-  return side.projects.flatMap((project) =>
-    requirementsOf(project).flatMap((edges) => findFaults(`"${project.id}"`, edges, context)),
-  );
+  return [
+    ...side.projects.flatMap((project) =>
+      requirementsOf(project).flatMap((edges) => findFaults(`"${project.id}"`, edges, context)),
+    ),
+    ...(side.descriptors ?? []).flatMap((edge) => findFaults("a dependent", [edge], context)),
+  ];
 }
 
 function inheritedFaults(base: Side, aliases: ReadonlySet<string>, context: Context): Set<string> {
@@ -61,12 +64,15 @@ function findFaults(owner: string, edges: readonly Edge[], context: Context): Fa
       if (targets.length === 0) {
         if (edge.optional || edge.peer) return [];
         const message = `${owner} needs ${`${name} ${range ?? ""}`.trim()}, which the lockfile does not hold`;
-        return [{ code: "missing-entry", alias, key: `missing ${owner} ${alias}`, message }];
+        return [{ code: "missing-entry", alias, key: `missing ${edge.provided ? "" : owner} ${alias}`, message }];
       }
       const overrides = context.overrides.get(alias) ?? [];
       const impostor = targets.find(
         (target) =>
-          target.name !== name && !target.local && !overrides.some((override) => override.name === target.name),
+          !isSameName(target.name, name, context.scheme) &&
+          !edge.provided &&
+          !target.local &&
+          !overrides.some((override) => override.name === target.name),
       );
       if (impostor) {
         const message = `${owner} needs ${name} but gets ${labelOf(impostor)}`;
@@ -80,6 +86,10 @@ function findFaults(owner: string, edges: readonly Edge[], context: Context): Fa
   );
 }
 
+function isSameName(left: string, right: string, scheme: Scheme): boolean {
+  return left === right || (scheme === "nuget" && left.toLowerCase() === right.toLowerCase());
+}
+
 /** Some target must fit this edge, and every target must fit one of the owner's edges of that name. */
 function findStray(edge: Edge, alternatives: Edge[], overrides: Declared[], scheme: Scheme): LockedPackage | undefined {
   if (edge.peer || edge.range === undefined) return undefined;
@@ -90,6 +100,7 @@ function findStray(edge: Edge, alternatives: Edge[], overrides: Declared[], sche
     );
   }
   if (!edge.conditional && !edge.targets.some((target) => fits(target, edge))) return edge.targets[0];
+  if (edge.anyTarget) return undefined;
   return edge.targets.find((target) => !alternatives.some((other) => fits(target, other)));
 }
 
@@ -97,7 +108,7 @@ function findStray(edge: Edge, alternatives: Edge[], overrides: Declared[], sche
 function checkPublishedEdges({ base, edited, format }: Comparison): Finding[] {
   if (format.variableEdges) return [];
   return edited.flatMap((locked): Finding[] => {
-    const twins = base.twinsOf(locked);
+    const twins = base.twinsOf(locked).filter(({ variant }) => variant === locked.variant);
     const written = listEdges(locked);
     if (twins.length === 0 || twins.some((twin) => listEdges(twin) === written)) return [];
     return [{ code: "entry-changed", message: `${labelOf(locked)} keeps its version but changes its dependencies` }];

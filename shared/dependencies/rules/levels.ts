@@ -26,10 +26,19 @@ export function judgeLevels(updates: readonly (readonly Move[])[]): { level: Bum
 /** Direct dependencies decide, and with them any transitive move that is an update in its own right. */
 function decidingMoves(moves: readonly Move[]): Move[] {
   const candidates = moves.filter((move) => move.step && !move.forced);
-  if (!candidates.some((move) => move.bump.direct)) return candidates;
+  if (!candidates.some((move) => move.bump.direct)) {
+    const released = candidates.filter((move) => !isUntagged(move));
+    return released.length > 0 ? released : candidates;
+  }
   const lockfileOnly = candidates.every((move) => move.locked);
   return candidates.filter(({ bump, step, locked }) => {
     const has = (concern: Concern) => step?.concerns.includes(concern);
     return bump.direct || has("downgrade") || (locked && has("prerelease")) || (lockfileOnly && has("major"));
   });
+}
+
+/** A Go module without releases moves from commit to commit whenever a dependent does. */
+function isUntagged({ bump, step }: Move): boolean {
+  const isCommit = (version: string | null) => /[.-]\d{14}-[\da-f]{12}$/.test(version ?? "");
+  return isCommit(bump.from) && isCommit(bump.to) && step?.concerns.join() === "prerelease";
 }

@@ -1,13 +1,14 @@
 import { describeDifference } from "../data.ts";
 import type { LockFile } from "../files.ts";
 import type { Lockfile, Member } from "../model.ts";
+import { checkChecksums } from "./checksums.ts";
 import { compareLockfiles } from "./comparison.ts";
 import { checkEdges } from "./edges.ts";
 import type { Finding, Judgement } from "./judgement.ts";
 import { listMoves } from "./moves.ts";
 import { checkNeeded } from "./needed.ts";
 import { checkOrigins } from "./origins.ts";
-import { checkProjects } from "./projects.ts";
+import { checkOverrides, checkProjects } from "./projects.ts";
 
 const EMPTY: Lockfile = { packages: [], projects: [], rest: undefined };
 
@@ -21,8 +22,14 @@ export function judgeLockfile(file: LockFile, before: readonly Member[], after: 
     ...checkOrigins(comparison),
     ...checkProjects(comparison),
     ...checkEdges(comparison, after),
-    ...checkNeeded(comparison),
+    ...checkOverrides(comparison, before, after),
+    ...(format.checksumsOnly ? checkChecksums : checkNeeded)(comparison),
   ];
+  const known = new Set(comparison.base.conflicts);
+  for (const conflict of comparison.head.conflicts ?? []) {
+    if (!known.has(conflict))
+      findings.push({ code: "wrong-resolution", message: `The file contradicts itself: ${conflict}` });
+  }
   const difference = describeDifference(comparison.base.rest, comparison.head.rest);
   if (difference) findings.push({ code: "lockfile-changed", message: `More than packages changed: see ${difference}` });
   return { findings, moves };

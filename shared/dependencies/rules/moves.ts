@@ -36,7 +36,11 @@ export function listMoves(comparison: Comparison, path: string): Move[] {
 
 function versionsOf(edges: readonly Edge[]): string[] {
   return [
-    ...new Set(edges.flatMap(({ targets }) => targets.filter(({ local }) => !local).map(({ version }) => version))),
+    ...new Set(
+      edges.flatMap(({ targets, provided }) =>
+        (provided ? [] : targets).filter(({ local }) => !local).map(({ version }) => version),
+      ),
+    ),
   ];
 }
 
@@ -83,7 +87,7 @@ function transitiveChanges(
   comparison: Comparison,
   direct: ReadonlySet<string>,
 ): { changes: Change[]; forced: Set<string> } {
-  const { arrived, departed, affected, format } = comparison;
+  const { base, arrived, departed, affected, format } = comparison;
   const gone = groupBy(
     departed.filter(({ local }) => !local),
     ({ name }) => name,
@@ -103,8 +107,11 @@ function transitiveChanges(
     const previous = new Set(
       uses.flatMap(({ owner, edge }) => previousVersion(comparison, gone, owner, edge, locked) ?? []),
     );
+    // A second version that no new package brings along is measured against the one that stays.
+    const others =
+      gone.get(locked.name) ?? (uses.some(({ owner }) => arrived.has(owner)) ? [] : base.named(locked.name));
     const fallback = closest(
-      (gone.get(locked.name) ?? []).map(({ version }) => version),
+      others.map(({ version }) => version),
       locked.version,
       format.scheme,
     );

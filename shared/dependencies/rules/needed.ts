@@ -4,9 +4,9 @@ import type { Finding } from "./judgement.ts";
 
 /** Every new entry must be reachable from the repository's own packages. */
 export function checkNeeded(comparison: Comparison): Finding[] {
-  const { base, head, edited, arrived, format } = comparison;
-  const added = [...arrived].filter((locked) => !locked.inert);
-  if (format.checksumsOnly) return checkChecksums(comparison);
+  const { base, head, edited, arrived } = comparison;
+  const added = [...arrived];
+
   if (added.length === 0) return [];
 
   // An edge that appears on an unchanged version vouches for nothing.
@@ -35,18 +35,16 @@ export function checkNeeded(comparison: Comparison): Finding[] {
   return added.filter(isUnneeded).map(unneeded);
 }
 
-/** A checksum file has no edges, so an addition is explained only by some requirement moving. */
-function checkChecksums({ base, head, arrived }: Comparison): Finding[] {
-  const required = new Set(rootsOf(base).map(labelOf));
-  return rootsOf(head).every((locked) => required.has(labelOf(locked))) ? [...arrived].map(unneeded) : [];
-}
-
-function unneeded(locked: LockedPackage): Finding {
+export function unneeded(locked: LockedPackage): Finding {
   return { code: "unneeded-entry", message: `${labelOf(locked)} was added, but nothing needs it` };
 }
 
+function isNeed({ peer, optional, provided }: Edge): boolean {
+  return !provided && !(peer && optional);
+}
+
 function rootsOf(side: Side): LockedPackage[] {
-  return side.projects.flatMap((project) => project.edges.flatMap((edge) => edge.targets));
+  return side.projects.flatMap((project) => project.edges.filter(isNeed).flatMap((edge) => edge.targets));
 }
 
 function reach(
@@ -56,7 +54,7 @@ function reach(
   const reached = new Set(roots);
   for (const locked of reached) {
     for (const edge of edgesOf(locked)) {
-      if (!(edge.peer && edge.optional)) for (const target of edge.targets) reached.add(target);
+      if (isNeed(edge)) for (const target of edge.targets) reached.add(target);
     }
   }
   return reached;

@@ -10,18 +10,30 @@ interface Precedent {
 }
 
 /** Where each edited entry comes from, and what it runs, against the base. */
-export function checkOrigins({ base, edited, departed }: Comparison): Finding[] {
+export function checkOrigins({ base, edited, departed, format }: Comparison): Finding[] {
   const precedent = precedentOf(base);
   const replaced = new Set(departed);
-  return edited.flatMap((locked) => {
-    const twins = base.twinsOf(locked);
+  return edited.flatMap((locked): Finding[] => {
+    const twins = base.twinsOf(locked).filter(({ variant }) => variant === locked.variant);
     const origin = locked.origin();
+    const inPlace = base.named(locked.name).find(({ id }) => id === locked.id);
+    if (origin.kind === "bundled" && inPlace?.origin().hashes.length && origin.hashes.length === 0) {
+      return [{ code: "hash-dropped", message: `${labelOf(locked)} is now said to be bundled, and has no hash` }];
+    }
     if (twins.length > 0) {
       // Where the entry stayed in place, it answers to its own past and not to a laxer copy's.
-      const same = twins.find((twin) => twin.id === locked.id);
+      const same = twins.find((twin) => twin === inPlace);
       return checkSameVersion(locked, origin, (same ?? strictest(twins)).origin(), precedent);
     }
-    const named = base.named(locked.name).filter((old) => !old.inert);
+    if (locked.variant && !format.checksumsOnly && base.twinsOf(locked).length > 0) {
+      return [
+        { code: "entry-changed", message: `${labelOf(locked)} keeps its version but gains a ${locked.variant} file` },
+      ];
+    }
+    const built = base.named(locked.name).filter((old) => !old.inert);
+    const named = built.some(({ variant }) => variant === locked.variant)
+      ? built.filter(({ variant }) => variant === locked.variant)
+      : built;
     const earlier = named.some((old) => replaced.has(old)) ? named.filter((old) => replaced.has(old)) : named;
     return locked.inert
       ? []
@@ -54,11 +66,9 @@ function precedentOf(base: Side): Precedent {
 }
 
 function checkSameVersion(locked: LockedPackage, origin: Origin, old: Origin, precedent: Precedent): Finding[] {
-  if (origin.kind === "bundled") return [];
   const label = labelOf(locked);
-  const findings = checkSameHashes(label, old.hashes, origin.hashes).filter(
-    ({ code }) => !locked.inert || code === "hash-changed",
-  );
+  if (origin.kind === "bundled") return origin.installScript && !old.installScript ? [installScript(label)] : [];
+  const findings = checkSameHashes(label, old.hashes, origin.hashes);
   const firstRecord =
     old.sources.length === 0 && origin.kind === "registry" && origin.sources.every(precedent.usesSource);
   if (!firstRecord && (origin.sources.join() !== old.sources.join() || origin.repository !== old.repository)) {

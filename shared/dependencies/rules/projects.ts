@@ -1,5 +1,6 @@
 import { groupBy } from "../data.ts";
-import type { Edge, Project } from "../model.ts";
+import type { Edge, Member, Project } from "../model.ts";
+import { satisfies } from "../ranges.ts";
 import { aliasOf, type Comparison } from "./comparison.ts";
 import type { Finding } from "./judgement.ts";
 
@@ -21,24 +22,27 @@ function projectChanged(id: string, how: string): Finding {
   return { code: "lockfile-changed", message: `The workspace "${id}" was ${how}` };
 }
 
-function checkCopy({ id, edges, copiedFrom = [] }: Project, old: Project): Finding[] {
+function checkCopy({ id, edges, copiedFrom = [], sharedManifests }: Project, old: Project): Finding[] {
   const describe = (edge: Edge) => `${aliasOf(edge)}\0${edge.name}\0${edge.specifier ?? edge.range ?? ""}`;
   const known = new Set(old.edges.map(describe));
   const declared = groupBy(
-    copiedFrom.flatMap((manifest) => manifest.declared).filter(({ role }) => role !== "catalog" || id !== "."),
+    copiedFrom.flatMap((manifest) => manifest.declared).filter(({ role }) => role !== "override"),
     aliasOf,
   );
   const findings: Finding[] = edges
     .filter(
-      (edge) => !known.has(describe(edge)) && !declared.get(aliasOf(edge))?.some(({ name }) => name === edge.name),
+      (edge) =>
+        !known.has(describe(edge)) &&
+        !declared.get(aliasOf(edge))?.some(({ name }) => name.toLowerCase() === edge.name.toLowerCase()),
     )
     .map(({ name, range = "" }) => ({
       code: "not-declared",
       message: `The lockfile says that "${id}" needs ${`${name} ${range}`.trim()}, but no manifest change says so`,
     }));
-  if (copiedFrom.length > 0) return findings;
+
   const kept = new Set(edges.map(aliasOf));
-  const dropped = old.edges.filter((edge) => !kept.has(aliasOf(edge)));
+  const isComplete = copiedFrom.length > 0 && !sharedManifests;
+  const dropped = old.edges.filter((edge) => !kept.has(aliasOf(edge)) && (!isComplete || declared.has(aliasOf(edge))));
   return findings.concat(
     dropped.map(({ name }) => ({ code: "missing-entry", message: `"${id}" lost ${name} without a manifest change` })),
   );
@@ -65,4 +69,23 @@ export function requirementsOf({ edges, copiedFrom = [], sharedManifests }: Proj
       };
     });
   return [[...edges], declared];
+}
+
+/** An override that moves to a new version must take the lockfile with it. */
+export function checkOverrides(
+  { head, format }: Comparison,
+  before: readonly Member[],
+  after: readonly Member[],
+): Finding[] {
+  const overridesOf = (members: readonly Member[]) =>
+    members
+      .filter(({ directory }) => directory === "")
+      .flatMap(({ manifest }) => manifest.declared.filter(({ role }) => role === "override"));
+  const known = new Set(overridesOf(before).map(({ section, range }) => `${section} ${range}`));
+  return overridesOf(after).flatMap(({ name, section, range }): Finding[] => {
+    const versions = head.named(name).map(({ version }) => version);
+    if (!range || known.has(`${section} ${range}`) || versions.length === 0) return [];
+    if (versions.some((version) => satisfies(version, range, format.scheme))) return [];
+    return [{ code: "out-of-range", message: `${name} is locked at ${versions[0]}, outside its override ${range}` }];
+  });
 }

@@ -1,0 +1,138 @@
+import { omit, once, type Table, table, text } from "../data.ts";
+import type {
+  Declared,
+  Edge,
+  LockedPackage,
+  LockFormat,
+  Lockfile,
+  Manifest,
+  ManifestFormat,
+  Member,
+  Project,
+} from "../model.ts";
+import { beside, besideAndAbove } from "../paths.ts";
+import { parseJson } from "../syntax.ts";
+import { asTargets, hashOf, indexById, takeRange } from "./declarations.ts";
+import { descendants, type Element, outline, parseXml, type Slot, takeVersions } from "./xml.ts";
+
+const NUGET = { ecosystem: "nuget", family: "nuget", scheme: "nuget" } as const;
+const ITEMS = ["PackageReference", "PackageVersion", "GlobalPackageReference", "PackageDownload", "package", "Sdk"];
+const REFERENCE = /\$\(([^)]+)\)/;
+
+export const msbuildProject: ManifestFormat = {
+  ...NUGET,
+  kind: "manifest",
+  pattern:
+    /(^|\/)([^/]+\.(cs|fs|vb)proj|(Directory\.)?Packages\.props|Directory\.Build\.(props|targets)|Versions\.props|packages\.config)$/i,
+  neighbours: (path) => beside(path, ["packages.lock.json"]),
+  parse: parseProject,
+};
+
+export const dotnetTools: ManifestFormat = {
+  ...NUGET,
+  kind: "manifest",
+  pattern: /(^|\/)dotnet-tools\.json$/,
+  parse(source) {
+    const root = parseJson(source);
+    const declared = Object.entries(table(root.tools)).map(
+      ([name, tool]): Declared => ({
+        name,
+        section: "tools",
+        role: "unlocked",
+        range: takeRange(table(tool), "version", "nuget"),
+      }),
+    );
+    return { declared, rest: root };
+  },
+};
+
+export const nugetLock: LockFormat = {
+  ...NUGET,
+  kind: "lockfile",
+  pattern: /(^|\/)packages\.lock\.json$/,
+  neighbours: (path) => besideAndAbove(path, ["Directory.Packages.props"]),
+  // A version has one list of dependencies for each framework.
+  variableEdges: true,
+  parse: parseNugetLock,
+};
+
+function parseProject(source: string): Manifest {
+  const root = parseXml(source);
+  const elements = descendants(root);
+  const properties = elements.filter(({ tag }) => tag === "PropertyGroup").flatMap(({ children }) => children);
+  const used = new Set([...source.matchAll(new RegExp(REFERENCE, "g"))].map((match) => match[1]));
+  // By convention, these hold the versions of packages that other files refer to.
+  const shared = properties
+    .filter(({ tag }) => /.PackageVersion$/.test(tag) && !used.has(tag))
+    .map((property): Slot => ({ name: property.tag, section: "PropertyGroup", holder: property, key: "text" }));
+  const slots = [...elements.filter(({ tag }) => ITEMS.includes(tag)).flatMap(slotsOf), ...shared];
+  const versioned = properties.filter(({ tag }) => !/^(?:Version|VersionPrefix|PackageVersion)$/.test(tag));
+  const declared = takeVersions(slots, { scheme: "nuget", properties: versioned, reference: REFERENCE });
+  // Any item may sit under a condition, and NuGet ignores the case of names.
+  return {
+    declared: declared.map((entry) => ({ ...entry, alias: entry.name.toLowerCase(), conditional: true })),
+    rest: outline(root),
+  };
+}
+
+function slotsOf({ tag: section, attributes, children }: Element): Slot[] {
+  const name = text(attributes.Include ?? attributes.Update ?? attributes.id ?? attributes.Name);
+  const isVersion = (key: string) => /^version(?:override)?$/i.test(key);
+  return [
+    ...Object.keys(attributes)
+      .filter(isVersion)
+      .map((key) => ({ name, section, holder: attributes, key })),
+    ...children.filter(({ tag }) => isVersion(tag)).map((holder) => ({ name, section, holder, key: "text" })),
+  ];
+}
+
+function parseNugetLock(source: string): (members: readonly Member[]) => Lockfile {
+  const root = parseJson(source);
+  const frameworks = Object.entries(table(root.dependencies));
+  const entries = frameworks.flatMap(([framework, group]) =>
+    Object.entries(table(group)).map(([name, entry]) => ({ framework, name, entry: table(entry) })),
+  );
+
+  function edgeTo(framework: string, name: string, range: unknown): Edge {
+    const alias = name.toLowerCase();
+    // A runtime's list, such as `net8.0/linux-x64`, adds to its framework's.
+    const target = byId.get(`${framework} ${alias}`) ?? byId.get(`${framework.split("/")[0]} ${alias}`);
+    return { name: target?.name ?? name, alias, range: text(range) || undefined, targets: asTargets(target) };
+  }
+  function edgesOf(framework: string, entry: Table): Edge[] {
+    return Object.entries(table(entry.dependencies)).map(([name, range]) => edgeTo(framework, name, range));
+  }
+
+  const packages = entries.map(({ framework, name, entry }): LockedPackage => {
+    const local = entry.type === "Project";
+    return {
+      id: `${framework} ${name.toLowerCase()}`,
+      name,
+      version: local ? "workspace" : text(entry.resolved),
+      entry,
+      local,
+      origin: () => ({
+        kind: local ? "other" : "registry",
+        sources: [],
+        hashes: hashOf("sha512", text(entry.contentHash)),
+        unknown: omit(entry, ["type", "requested", "resolved", "contentHash", "dependencies"]),
+      }),
+      edges: once(() => (local ? [] : edgesOf(framework, entry))),
+    };
+  });
+  const byId = indexById(packages);
+  const rest = { ...omit(root, ["dependencies"]), frameworks: frameworks.map(([framework]) => framework).sort() };
+  return (members) => {
+    const copiedFrom = members.map(({ manifest }) => manifest);
+    const projects = frameworks.map(([id]): Project => {
+      const edges = entries
+        .filter(({ framework }) => framework === id)
+        .flatMap(({ name, entry }) => {
+          if (entry.type === "Project") return edgesOf(id, entry);
+          return entry.type === "Direct" ? [edgeTo(id, name, entry.requested)] : [];
+        });
+      return { id, edges, copiedFrom, sharedManifests: true };
+    });
+    return { packages, projects, rest };
+  };
+}

@@ -1,0 +1,143 @@
+import { parse as parseToml } from "smol-toml";
+import { groupBy, list, omit, once, type Table, table, text } from "../data.ts";
+import type { Edge, LockedPackage, LockFormat, Lockfile, Member, Origin, Project } from "../model.ts";
+import { indexById, manifestsIn } from "./declarations.ts";
+import { PYPROJECT } from "./pyproject.ts";
+import { describeDistributions, normalizePythonName } from "./python.ts";
+
+const EDGES = ["dependencies", "optional-dependencies", "dev-dependencies", "dependency-groups"];
+const KNOWN = [...EDGES, "name", "version", "source", "sdist", "wheels", "resolution-markers"];
+
+type ByName = ReadonlyMap<string, LockedPackage[]>;
+
+export const uvLock: LockFormat = {
+  ...PYPROJECT,
+  kind: "lockfile",
+  ecosystem: "uv",
+  pattern: /(^|\/)uv\.lock$/,
+  variableEdges: true,
+  parse: parseUvLock,
+};
+
+function parseUvLock(source: string): (members: readonly Member[]) => Lockfile {
+  const root = parseToml(source);
+  if (root.version !== 1) throw new Error(`version ${root.version} is not supported`);
+  const entries = list(root.package).map(table);
+  const packages = entries.map((entry): LockedPackage => {
+    const name = normalizePythonName(text(entry.name));
+    const local = directoryOf(entry) !== undefined;
+    const version = local ? "workspace" : text(entry.version);
+    return {
+      id: `${name} ${version} ${JSON.stringify(entry.source)}`,
+      name,
+      version,
+      entry: local ? omit(entry, [...KNOWN, "metadata"]) : entry,
+      local,
+      origin: () => originOf(name, version, local ? omit(entry, ["metadata"]) : entry),
+      edges: once(() => (local ? [] : edgesOf(entry, byName))),
+    };
+  });
+  indexById(packages);
+  const byName = groupBy(packages, ({ name }) => name);
+  const workspaces = entries.filter((entry) => directoryOf(entry) !== undefined);
+  const options = table(root.options);
+  const manifest = table(root.manifest);
+  const rest = {
+    ...omit(root, ["package", "revision", "resolution-markers"]),
+    // A cut-off given as a span moves with the clock.
+    options: omit(options, options["exclude-newer-span"] ? ["exclude-newer"] : []),
+    manifest: omit(manifest, ["dependency-groups"]),
+    sources: [...workspaces.flatMap(requirementsOf), ...flatten(manifest["dependency-groups"])]
+      .map((requirement) => omit(requirement, ["specifier", "marker", "extras"]))
+      .filter((requirement) => Object.keys(requirement).length > 1),
+  };
+  return (members) => {
+    const projects = workspaces.map((entry): Project => {
+      const id = directoryOf(entry) ?? ".";
+      return {
+        id,
+        edges: projectEdges(entry, byName),
+        copiedFrom: manifestsIn(members, id === "." ? "" : id, "pyproject.toml"),
+      };
+    });
+    // A workspace root that is not a package keeps its groups under `manifest`.
+    const groups = flatten(manifest["dependency-groups"]);
+    if (groups.length > 0) {
+      const edges = projectEdges({ dependencies: groups, metadata: { "requires-dist": groups } }, byName);
+      projects.push({
+        id: "dependency-groups",
+        edges,
+        copiedFrom: manifestsIn(members, "", "pyproject.toml"),
+        sharedManifests: true,
+      });
+    }
+    return { packages, projects, rest };
+  };
+}
+
+function directoryOf(entry: Table): string | undefined {
+  const source = table(entry.source);
+  return text(source.editable ?? source.virtual) || undefined;
+}
+
+function flatten(groups: unknown): Table[] {
+  return Object.values(table(groups)).flatMap(list).map(table);
+}
+
+function requirementsOf(entry: Table): Table[] {
+  const metadata = table(entry.metadata);
+  return [...list(metadata["requires-dist"]).map(table), ...flatten(metadata["requires-dev"])];
+}
+
+function edgesOf(entry: Table, byName: ByName): Edge[] {
+  const written = [...list(entry.dependencies).map(table), ...EDGES.slice(1).flatMap((key) => flatten(entry[key]))];
+  return written.map((dependency) => {
+    const name = normalizePythonName(text(dependency.name));
+    const named = byName.get(name) ?? [];
+    return {
+      name,
+      targets: named.filter(({ version, local }) => local || version === (dependency.version ?? version)),
+    };
+  });
+}
+
+/** A workspace's edges name versions, and its `metadata` names the ranges. */
+function projectEdges(entry: Table, byName: ByName): Edge[] {
+  const requirements = groupBy(requirementsOf(entry), ({ name }) => normalizePythonName(text(name)));
+  return [...groupBy(edgesOf(entry, byName), ({ name }) => name)].flatMap(([name, edges]) => {
+    const targets = [...new Set(edges.flatMap((edge) => edge.targets))];
+    return (requirements.get(name) ?? [{}]).map(({ specifier, marker }) => ({
+      name,
+      range: text(specifier) || undefined,
+      conditional: marker !== undefined,
+      targets,
+    }));
+  });
+}
+
+function originOf(name: string, version: string, entry: Table): Origin {
+  const source = table(entry.source);
+  const files = [...(entry.sdist ? [entry.sdist] : []), ...list(entry.wheels)].map(table);
+  const urls = files.map((file) => text(file.url ?? file.path ?? file.filename));
+  const distributions = files.map(({ hash }, index) => ({
+    file: decodeURIComponent(urls[index]?.split("/").at(-1) ?? ""),
+    hash: text(hash),
+  }));
+  const unknownFields = files.map((file) => omit(file, ["url", "hash", "size", "upload-time", "upload_time"]));
+  return {
+    kind: Object.keys(source).join() === "registry" ? "registry" : "other",
+    sources: [Object.values(source).join(" "), ...new Set(urls.map((url) => storeOf(url, name, version)).sort())],
+    ...describeDistributions(distributions, name, version),
+    published: { files: urls.toSorted() },
+    unknown: { ...omit(entry, KNOWN), ...Object.assign({}, ...unknownFields) },
+  };
+}
+
+/** A file's URL without the trailing folders that an index derives from the hash, the name or the version. */
+function storeOf(url: string, name: string, version: string): string {
+  const folders = url.split("/").slice(0, -1);
+  const isDerived = (folder: string) =>
+    /^[\da-f]{2,}$/.test(folder) || folder === version || normalizePythonName(folder) === name;
+  while (folders.length > 3 && isDerived(folders.at(-1) ?? "")) folders.pop();
+  return folders.join("/");
+}

@@ -1,0 +1,136 @@
+import { groupBy, isTable, omit, once, pick, type Table, table, text } from "../data.ts";
+import type { Edge, LockedPackage, Lockfile, Member, Origin, Project } from "../model.ts";
+import { isRange } from "../ranges.ts";
+import { parseYaml } from "../syntax.ts";
+import { hashOf, manifestsIn } from "./declarations.ts";
+import { readSpecifier, splitDescriptor, tarballSource } from "./javascript.ts";
+
+const PUBLISHED = ["bin", "conditions", "peerDependencies", "peerDependenciesMeta", "dependenciesMeta"];
+const KNOWN = [...PUBLISHED, "version", "resolution", "dependencies", "checksum", "languageName", "linkType"];
+
+export function parseBerryLock(source: string): (members: readonly Member[]) => Lockfile {
+  const { __metadata: metadata, ...blocks } = parseYaml(source);
+  const entries = Object.entries(blocks).map(([id, value]) => {
+    const entry = table(value);
+    const [name, reference] = splitDescriptor(text(entry.resolution));
+    return { id, entry, name, reference };
+  });
+  const workspaces = entries.filter(({ reference }) => reference.startsWith("workspace:"));
+  const rest = {
+    format: "berry",
+    metadata,
+    workspaces: Object.fromEntries(
+      workspaces.map(({ entry, reference }) => [reference, omit(entry, ["dependencies", "peerDependencies"])]),
+    ),
+  };
+  return (members) => {
+    const declared = manifestsIn(members, "", "package.json").flatMap((manifest) => manifest.declared);
+    const overrides = groupBy(
+      declared.filter(({ role }) => role === "override"),
+      ({ name, alias }) => alias ?? name,
+    );
+    const byDescriptor = new Map<string, LockedPackage>();
+
+    function resolve(key: string, specifier: string): LockedPackage[] {
+      const find = (written: string) =>
+        byDescriptor.get(`${key}@${written}`) ?? byDescriptor.get(`${key}@npm:${written}`);
+      const own = find(specifier);
+      const replacements = own
+        ? [own]
+        : (overrides.get(key) ?? []).flatMap(
+            ({ name, alias, range }) => find(alias ? `${name}@${range}` : `${range}`) ?? [],
+          );
+      // A catalog, or a patch named in `resolutions`, leaves no descriptor that can be worked out from here.
+      const opaque =
+        specifier.startsWith("catalog:") || overrides.has(key) || /^(?:patch|file|link|portal):/.test(specifier);
+      const found = replacements.length === 0 && opaque ? (byName.get(key) ?? []) : replacements;
+      // Yarn patches a few packages by itself, and keeps the patched copy beside the plain one.
+      return [
+        ...found,
+        ...(patched.get(key) ?? []).filter((copy) => found.some(({ version }) => version === copy.version)),
+      ];
+    }
+
+    const packages = entries.map(({ id, entry, name, reference }) => {
+      const local = reference.startsWith("workspace:");
+      const locked: LockedPackage = {
+        id,
+        name,
+        version: local ? reference : text(entry.version),
+        variant: reference.startsWith("patch:") ? "patched" : undefined,
+        entry: local ? reference : entry,
+        local,
+        origin: () => (local ? { kind: "other", sources: [reference], hashes: [] } : originOf(name, reference, entry)),
+        edges: once(() => (local ? [] : edgesOf(entry, resolve))),
+      };
+      for (const descriptor of id.split(/ *, */)) {
+        if (byDescriptor.has(descriptor)) throw new Error(`${descriptor} is listed twice`);
+        byDescriptor.set(descriptor, locked);
+      }
+      return locked;
+    });
+    const byName = groupBy(packages, ({ name }) => name);
+    const patched = groupBy(
+      packages.filter(({ variant }) => variant),
+      ({ name }) => name,
+    );
+    const projects = workspaces.map(({ entry, reference }): Project => {
+      const id = reference.slice("workspace:".length);
+      return {
+        id,
+        edges: edgesOf(entry, resolve),
+        copiedFrom: manifestsIn(members, id === "." ? "" : id, "package.json"),
+      };
+    });
+    return { packages, projects, descriptors: [...byDescriptor].map(descriptorEdge), rest };
+  };
+}
+
+/** A patched descriptor wraps the plain one: `name@patch:name@npm%3A^1.0.0#…`. */
+function descriptorEdge([descriptor, locked]: [string, LockedPackage]): Edge {
+  const [key, specifier] = splitDescriptor(descriptor);
+  const wrapped = /^patch:([^#]*)/.exec(specifier)?.[1];
+  const plain = wrapped === undefined ? specifier : splitDescriptor(decodeURIComponent(wrapped))[1];
+  const { name, alias, range } = readSpecifier(key, plain);
+  return { name: isRange(range, "npm") ? name : locked.name, alias, range, targets: [locked] };
+}
+
+function edgesOf(entry: Table, resolve: (key: string, specifier: string) => LockedPackage[]): Edge[] {
+  return Object.entries(table(entry.dependencies)).map(([key, specifier]) => ({
+    ...readSpecifier(key, text(specifier)),
+    targets: resolve(key, text(specifier)),
+  }));
+}
+
+function originOf(name: string, reference: string, entry: Table): Origin {
+  const meta = Object.values(table(entry.dependenciesMeta));
+  return {
+    ...sourceOf(name, text(entry.version), reference),
+    hashes: hashOf("sha512", /(?:^|\/)([^/]*)$/.exec(text(entry.checksum))?.[1] ?? ""),
+    // Yarn does not fetch packages for other platforms, so it has no checksum for them.
+    hashOptional: entry.conditions !== undefined,
+    installScript:
+      Object.hasOwn(table(entry.dependencies), "node-gyp") ||
+      meta.some((flags) => isTable(flags) && flags.built === "true"),
+    published: pick(entry, PUBLISHED),
+    unknown: {
+      ...omit(entry, KNOWN),
+      linkType: entry.linkType === "hard" ? undefined : entry.linkType,
+      languageName: entry.languageName === "node" ? undefined : entry.languageName,
+    },
+  };
+}
+
+function sourceOf(name: string, version: string, reference: string): Pick<Origin, "kind" | "sources"> {
+  const plain = tarballSource("", name, version).kind === "registry";
+  if (plain && reference === `npm:${version}`) return { kind: "registry", sources: ["npm:"] };
+  const archive = `npm:${version}::__archiveUrl=`;
+  if (reference.startsWith(archive) && !reference.includes("&")) {
+    return tarballSource(decodeURIComponent(reference.slice(archive.length)), name, version);
+  }
+  const builtin = ["optional!", "~", ""].map(
+    (flag) => `patch:${name}@npm%3A${version}#${flag}builtin<compat/${name}>::version=${version}`,
+  );
+  const isBuiltin = plain && builtin.includes(reference.replace(/&hash=[\da-f]+$/, ""));
+  return isBuiltin ? { kind: "registry", sources: ["npm:"] } : { kind: "other", sources: [reference] };
+}
