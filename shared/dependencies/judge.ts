@@ -20,25 +20,29 @@ export async function judgeDependencyChange(
   const others: Refusal[] = [];
   const updates = new Map<string, Move[]>();
 
-  function record(path: string, update: string, { findings, moves }: Judgement): void {
-    for (const { code, message } of findings) {
-      (BEYOND_VERSIONS.includes(code) ? beyondVersions : others).push({ code, path, message });
+  // Entries are interpreted on demand, so bad content can still surface here.
+  function record(path: string, update: string, judgeFile: () => Judgement): void {
+    try {
+      const { findings, moves } = judgeFile();
+      for (const { code, message } of findings) {
+        (BEYOND_VERSIONS.includes(code) ? beyondVersions : others).push({ code, path, message });
+      }
+      updates.set(update, [...(updates.get(update) ?? []), ...moves]);
+    } catch (error) {
+      beyondVersions.push(unparsable(path, error));
     }
-    updates.set(update, [...(updates.get(update) ?? []), ...moves]);
   }
 
   for (const file of files.manifests.filter((manifest) => manifest.changed)) {
     const lock = nearestLockfile(file, files);
     const source = files.manifests.find(({ path }) => path === file.format.compiledFrom?.(file.path));
     const ecosystem = lock?.format.ecosystem ?? file.head?.ecosystem ?? file.format.ecosystem;
-    record(file.path, lock?.path ?? file.path, judgeManifest(file, ecosystem, source?.head));
+    record(file.path, lock?.path ?? file.path, () => judgeManifest(file, ecosystem, source?.head));
   }
   for (const file of files.lockfiles) {
-    try {
-      record(file.path, file.path, judgeLockfile(file, membersOf(file, files, "base"), membersOf(file, files, "head")));
-    } catch (error) {
-      beyondVersions.push(unparsable(file.path, error));
-    }
+    record(file.path, file.path, () =>
+      judgeLockfile(file, membersOf(file, files, "base"), membersOf(file, files, "head")),
+    );
   }
 
   const { level, refusals } = judgeLevels([...updates.values()]);

@@ -1,4 +1,4 @@
-import { isAlias, isMap, isScalar, isSeq, parseAllDocuments } from "yaml";
+import { isAlias, isCollection, isMap, isScalar, isSeq, parseAllDocuments } from "yaml";
 import { excerpt, type Table, table } from "./data.ts";
 
 /** Refuses repeated keys, because tools disagree about which one wins. */
@@ -40,7 +40,7 @@ export function parseYamlDocuments(source: string): Table[] {
   return parseAllDocuments(source, { schema: "failsafe", uniqueKeys: false }).map((document) => {
     const problem = document.errors[0] ?? document.warnings[0];
     if (problem) throw new Error(problem.message.split("\n")[0]);
-    return table(toData(document.contents) || undefined);
+    return table(toData(document.contents, new Map()) || undefined);
   });
 }
 
@@ -50,17 +50,24 @@ export function parseYaml(source: string): Table {
   return documents[0] ?? {};
 }
 
-function toData(node: unknown): unknown {
-  if (isScalar(node)) return node.value ?? "";
-  if (isSeq(node)) return node.items.map(toData);
-  if (isAlias(node)) throw new Error("YAML aliases are not supported");
+function toData(node: unknown, anchors: Map<string, unknown>): unknown {
+  if (isAlias(node)) {
+    if (!anchors.has(node.source)) throw new Error("only a scalar may have a YAML alias");
+    return anchors.get(node.source);
+  }
+  if (isScalar(node)) {
+    if (node.anchor) anchors.set(node.anchor, node.value ?? "");
+    return node.value ?? "";
+  }
+  if (isCollection(node) && node.anchor) anchors.delete(node.anchor);
+  if (isSeq(node)) return node.items.map((item) => toData(item, anchors));
   if (!isMap(node)) return "";
   const result: Table = {};
   for (const pair of node.items) {
-    const key = toData(pair.key);
+    const key = toData(pair.key, anchors);
     if (typeof key !== "string" || key === "<<" || key === "__proto__") throw new Error(`bad key ${excerpt(key)}`);
     if (Object.hasOwn(result, key)) throw new Error(`the key ${excerpt(key)} is repeated`);
-    result[key] = toData(pair.value);
+    result[key] = toData(pair.value, anchors);
   }
   return result;
 }

@@ -117,6 +117,8 @@ function inheritedRanges(declared: readonly Declared[], projects: readonly Proje
 
 /** A dependency is written `name`, `name version` or `name version (source)`, as briefly as is unambiguous. */
 function edgeTo(dependency: string, byName: ReadonlyMap<string, LockedPackage[]>): Edge {
+  const only = byName.get(dependency);
+  if (only?.length === 1) return { name: dependency, targets: only };
   const name = dependency.split(" ")[0] ?? "";
   const candidates = (byName.get(name) ?? []).filter(
     ({ id }) => `${id.replace(/#[\da-f]+\)$/, ")")} `.startsWith(`${dependency} `) || id === dependency,

@@ -2,7 +2,7 @@ import type { Manifest, ManifestFormat } from "../model.ts";
 import { childrenOf, descendants, type Element, outline, parseXml, type Slot, takeVersions } from "./xml.ts";
 
 const ARTIFACTS = ["dependency", "plugin", "parent", "extension", "path", "annotationProcessorPath", "artifactItem"];
-const REFERENCE = /\$\{([^}]+)\}/;
+const REFERENCE = /\$\{([^}$]+)\}/;
 /** Properties that choose the language or the project's own version. */
 const NOT_A_DEPENDENCY = /^(?:java|jdk|maven\.compiler|project|revision|release|target|source|main)\b/i;
 

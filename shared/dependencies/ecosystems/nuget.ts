@@ -17,7 +17,7 @@ import { descendants, type Element, outline, parseXml, type Slot, takeVersions }
 
 const NUGET = { ecosystem: "nuget", family: "nuget", scheme: "nuget" } as const;
 const ITEMS = ["PackageReference", "PackageVersion", "GlobalPackageReference", "PackageDownload", "package", "Sdk"];
-const REFERENCE = /\$\(([^)]+)\)/;
+const REFERENCE = /\$\(([^)$]+)\)/;
 
 export const msbuildProject: ManifestFormat = {
   ...NUGET,

@@ -40,7 +40,8 @@ function parseRequirements(source: string): Manifest {
   const declared = entries.map(({ declared, rest: written, comments }): Declared => {
     const neededBy = /^==[^,*]*$/.test(declared.range ?? "") ? parentsOf(comments.join(" ")) : undefined;
     if (neededBy) return { ...declared, role: "derived", neededBy };
-    rest[declared.name] = [...(rest[declared.name] ?? []), written];
+    rest[declared.name] ??= [];
+    rest[declared.name]?.push(written);
     return declared;
   });
   return { declared, rest };

@@ -1,5 +1,5 @@
 import { groupBy } from "../data.ts";
-import type { Edge } from "../model.ts";
+import type { Edge, LockedPackage } from "../model.ts";
 import { type Comparison, labelOf } from "./comparison.ts";
 import type { Finding } from "./judgement.ts";
 import { unneeded } from "./needed.ts";
@@ -11,10 +11,14 @@ export function checkChecksums({ base, head, edited }: Comparison): Finding[] {
     ({ name }) => name,
   );
   const required = head.projects.flatMap(({ edges }) => edges);
+  const names = new Set(required.map(({ name }) => name));
   const dropped = required.flatMap((edge) => findDropped(edge, before.get(edge.name)?.[0]));
   const moved = required.some(({ name, range }) => before.get(name)?.[0]?.range !== range);
   const added = edited.filter((locked) => !base.twinsOf(locked).some(({ variant }) => variant === locked.variant));
-  return [...dropped, ...(moved ? [] : added.map(unneeded))];
+  // Content is fetched only for modules that are built or tested; one that nothing names cannot be vouched for.
+  const isStranger = ({ name, variant }: LockedPackage) =>
+    !variant && !names.has(name) && base.named(name).length === 0;
+  return [...dropped, ...(moved ? added.filter(isStranger) : added).map(unneeded)];
 }
 
 function findDropped({ targets }: Edge, old: Edge | undefined): Finding[] {

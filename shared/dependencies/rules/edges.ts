@@ -19,7 +19,7 @@ interface Context {
 
 export function checkEdges(comparison: Comparison, members: readonly Member[]): Finding[] {
   const { base, head, affected, format } = comparison;
-  const declared = members.flatMap(({ manifest }) => manifest.declared);
+  const declared = members.filter(({ directory }) => directory === "").flatMap(({ manifest }) => manifest.declared);
   const overrides = groupBy(
     declared.filter(({ role }) => role === "override"),
     aliasOf,
