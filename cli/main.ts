@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { addDepsCommand } from "./commands/deps.ts";
 import { addStartCommand } from "./commands/start.ts";
 import { addTryCommand } from "./commands/try.ts";
 import { EXIT, printProgress, UsageError } from "./output.ts";
@@ -12,6 +13,7 @@ const program = new Command("signalbox")
 // Each command loads its implementation when it runs, so that none pays for another's imports.
 addStartCommand(program);
 addTryCommand(program);
+addDepsCommand(program);
 
 try {
   await program.parseAsync();

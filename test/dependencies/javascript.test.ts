@@ -171,6 +171,15 @@ describe("Yarn classic", () => {
     ["a repeated range", "unparsable", lock, "other@^3.0.0", "other@^3.0.0, lib@^1.3.0"],
     ["a resolution", "manifest-changed", "package.json", '"name"', '"resolutions":{"**/inner":"2.0.0"},"name"'],
   ]);
+
+  it("refuses a hash that is left only in the address", async () => {
+    const base = edit(classic.base, [lock, "1.2.0.tgz", "1.2.0.tgz#aa", "sha512-a1", "sha1-a1"]);
+    const head = edit(classic.head, [lock, "1.3.0.tgz", "1.3.0.tgz#bb"]);
+    expect((await judge(base, head)).codes).toEqual([]);
+    expect((await judge(base, edit(head, [lock, "  integrity sha512-a2a2a2a2\n", ""]))).codes).toEqual([
+      "hash-dropped",
+    ]);
+  });
 });
 
 describe("Yarn Berry", () => {

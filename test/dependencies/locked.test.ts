@@ -100,6 +100,7 @@ describe("Composer", () => {
   itRefuses(composer, [
     ["another host", "new-source", lock, "api.example/repos/acme/lib", "evil.example/repos/acme/lib"],
     ["another repository's archive", "wrong-resolution", lock, "repos/acme/lib", "repos/evil/lib"],
+    ["an archive with no address", "wrong-resolution", lock, "https://api.example/repos/acme/lib/zipball/a2a2a2a2", ""],
     ["a fork", "wrong-resolution", lock, "/acme/lib", "/evil/lib"],
     ["another commit's archive", "wrong-resolution", lock, "zipball/a2a2a2a2", "zipball/ffff"],
     ["path traversal", "new-source", lock, "acme/lib/zipball", "acme/lib/../../evil/x/zipball"],

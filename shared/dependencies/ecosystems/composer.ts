@@ -109,7 +109,7 @@ function originOf(name: string, version: string, entry: Table): Origin {
   const faults: [boolean, string][] = [
     [Boolean(entry.source && entry.dist) && source.reference !== dist.reference, "names two different commits"],
     [
-      archiveUrl !== "" && !/\{(?:repository|name)\}/.test(pattern),
+      Boolean(entry.dist) && !/\{(?:repository|name)\}/.test(pattern),
       `is downloaded from ${excerpt(archiveUrl)}, another package's address`,
     ],
     [

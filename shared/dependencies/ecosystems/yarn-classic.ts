@@ -69,7 +69,7 @@ function originOf(name: string, version: string, entry: Table): Origin {
   return {
     ...(source.kind === "registry" ? source : { kind: "other", sources: [resolved] }),
     mismatch: (entry.name ?? name) === name ? undefined : `says that it is ${entry.name}`,
-    hashes: [...integrity, ...hashOf("sha1", sha1)],
+    hashes: [...integrity, ...hashOf("fragment", sha1)],
     unknown: omit(entry, KNOWN),
   };
 }

@@ -1,6 +1,7 @@
 import type { Finding } from "./judgement.ts";
 
-const STRENGTHS = ["md5", "commit", "sha1", "sha224", "sha256", "h1", "sha384", "sha512"];
+/** `fragment` is the hash at the end of a URL, which is no substitute for a field of its own. */
+const STRENGTHS = ["md5", "commit", "fragment", "sha1", "sha224", "sha256", "h1", "sha384", "sha512"];
 
 function strength(hash: string): number {
   return STRENGTHS.indexOf(hash.slice(0, hash.indexOf(":")));
@@ -20,6 +21,7 @@ export function checkNextHashes(label: string, before: readonly string[], after:
   if (before.length === 0) return [];
   if (after.length === 0) return [{ code: "hash-dropped", message: `${label} has no hash` }];
   const [old, current] = [[...new Set(before.map(strength))], [...new Set(after.map(strength))]];
-  const weaker = Math.max(...current) < Math.max(...old) || Math.min(...current) < Math.min(...old, strength("sha1:"));
+  const weaker =
+    Math.max(...current) < Math.max(...old) || Math.min(...current) < Math.min(...old, strength("commit:"));
   return weaker ? [{ code: "hash-dropped", message: `${label} has a weaker kind of hash than before` }] : [];
 }
