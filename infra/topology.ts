@@ -73,7 +73,7 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     memoryMb: 512,
     timeoutSeconds: 180,
     consumes: "publish",
-    sends: ["plan", "gate", "sweep", "delay"],
+    sends: ["plan", "gate", "delay"],
     table: true,
     bucket: ["get"],
     readsSecrets: GITHUB_SECRETS,

@@ -14,7 +14,12 @@ export type RawContext =
         workflowRun: { event: string; workflow: { databaseId: number } } | null;
       };
     }
-  | { __typename: "StatusContext"; context: string; state: string; creator: { login: string } | null };
+  | {
+      __typename: "StatusContext";
+      context: string;
+      state: string;
+      creator: { __typename: string; login: string } | null;
+    };
 
 export interface RawRollup {
   statusCheckRollup: { contexts: Connection<RawContext> } | null;
@@ -27,7 +32,7 @@ export function rollupFields(paging: string): string {
       databaseId name status conclusion
       checkSuite { databaseId app { databaseId slug } workflowRun { event workflow { databaseId } } }
     }
-    ... on StatusContext { context state creator { login } }
+    ... on StatusContext { context state creator { __typename login } }
   } } }`;
 }
 
@@ -52,6 +57,7 @@ export function toCheck(raw: RawContext): Check {
       kind: "status",
       name: raw.context,
       source: raw.creator?.login ?? "",
+      isFromApp: raw.creator?.__typename === "Bot",
       producer: "status",
       attempt: 0,
       state,
@@ -63,6 +69,7 @@ export function toCheck(raw: RawContext): Check {
     name: raw.name,
     source: app?.slug ?? "",
     appId: app?.databaseId,
+    isFromApp: true,
     producer: workflowRun ? `workflow ${workflowRun.workflow.databaseId} ${workflowRun.event}` : `suite ${suite}`,
     attempt: raw.databaseId,
     state: raw.status !== "COMPLETED" ? "pending" : PASSING.includes(raw.conclusion ?? "") ? "passed" : "failed",

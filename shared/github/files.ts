@@ -19,13 +19,17 @@ export async function compare(
   { octokit, at }: RepositoryClient,
   base: string,
   head: string,
-): Promise<{ mergeBase: string; files: ChangedFile[] }> {
+): Promise<{ mergeBase: string; isBehind: boolean; files: ChangedFile[] }> {
   const { data } = await octokit.repos.compareCommitsWithBasehead({
     ...at,
     basehead: `${base}...${head}`,
     per_page: 1,
   });
-  return { mergeBase: data.merge_base_commit.sha, files: (data.files ?? []).map(toChangedFile) };
+  return {
+    mergeBase: data.merge_base_commit.sha,
+    isBehind: data.behind_by > 0,
+    files: (data.files ?? []).map(toChangedFile),
+  };
 }
 
 /** Up to 3,000 files, of whatever the head is when each page is read. */
@@ -82,7 +86,7 @@ export async function readFiles(
       fields: batch
         .map(
           (_, index) => `f${index}: object(oid: $sha${index}) { ... on Commit { file(path: $path${index}) {
-            mode oid type object { ... on Blob { text byteSize isBinary isTruncated } }
+            mode oid type object { ... on Blob { ${maxBytes > 0 ? "text" : ""} byteSize isBinary isTruncated } }
           } } }`,
         )
         .join("\n"),
@@ -107,21 +111,8 @@ export async function readFiles(
 async function toStoredFile({ octokit, at }: RepositoryClient, entry: RawEntry, maxBytes: number): Promise<StoredFile> {
   const { text, byteSize: size = 0, isBinary, isTruncated } = entry.object ?? {};
   const file = { mode: entry.mode.toString(8), size, isBinary: Boolean(isBinary) };
-  if (entry.type !== "blob" || isBinary || size > maxBytes) return file;
+  if (entry.type !== "blob" || isBinary || size > maxBytes || maxBytes === 0) return file;
   if (typeof text === "string" && !isTruncated) return { ...file, text };
   const { data } = await octokit.git.getBlob({ ...at, file_sha: entry.oid });
   return { ...file, text: Buffer.from(data.content, "base64").toString() };
-}
-
-/** The gzipped tarball of a commit, as a stream. */
-export async function downloadTarball(
-  { octokit, at }: RepositoryClient,
-  sha: string,
-): Promise<AsyncIterable<Uint8Array>> {
-  const { data } = await octokit.repos.downloadTarballArchive({
-    ...at,
-    ref: sha,
-    request: { parseSuccessResponseBody: false },
-  });
-  return data as AsyncIterable<Uint8Array>;
 }

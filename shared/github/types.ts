@@ -48,7 +48,7 @@ export interface Commit {
   author: string | undefined;
   /** Undefined when GitHub itself made the commit. */
   committer: string | undefined;
-  /** `github`, a login, or undefined without a valid signature. */
+  /** Undefined without a valid signature. */
   signedBy: { github: true } | { login: string } | undefined;
 }
 
@@ -58,6 +58,8 @@ export interface Check {
   /** The App's slug, or the login that set the status. */
   source: string;
   appId?: number;
+  /** GitHub says of a status only whether some App set it, not which. */
+  isFromApp: boolean;
   /** Tells apart same-named jobs of different workflows. */
   producer: string;
   /** Higher is newer. */

@@ -10,7 +10,7 @@ export interface Consumer<Queue extends QueueName> {
   /** Resolves to a few words for the log. */
   work(job: JobIn<Queue>, services: Services): Promise<string>;
   /** Runs when the job will not be tried again, so that its failure shows somewhere. */
-  giveUp?(job: JobIn<Queue>, reason: string, services: Services): Promise<void>;
+  giveUp?(job: JobIn<Queue>, error: unknown, services: Services): Promise<void>;
 }
 
 export type QueueHandler = Handler<SQSEvent, SQSBatchResponse>;
@@ -30,10 +30,10 @@ export function consume<Queue extends QueueName>(
     } catch (error) {
       if (error instanceof Wait) {
         const { attempt = 0 } = job as { attempt?: number };
-        await services.queues.later(error.isAttempt ? { ...job, attempt: attempt + 1 } : job, error.seconds);
+        await services.queues.later(error.isAttempt ? ({ ...job, attempt: attempt + 1 } as Job) : job, error.seconds);
         return services.log("info", `waiting: ${error.message}`, logFields(job));
       }
-      if (error instanceof Gone || isLastTry) await consumer.giveUp?.(job, messageOf(error), services);
+      if (error instanceof Gone || isLastTry) await consumer.giveUp?.(job, error, services);
       if (!(error instanceof Gone)) throw error;
       services.log("info", `dropped: ${error.message}`, logFields(job));
     }

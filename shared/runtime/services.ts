@@ -2,7 +2,7 @@ import { type Settings, settingsSchema } from "../config/settings.ts";
 import { createQueues, type Origin, type Queues } from "../queue/queues.ts";
 import { createSender, type Sender } from "../queue/sender.ts";
 import { createStore, type Store } from "../store/store.ts";
-import { createTable } from "../store/table.ts";
+import { Table } from "../store/table.ts";
 import type { Host, InvocationContext, LogRecord } from "./host.ts";
 import { TABLE_VARIABLE, URL_VARIABLE } from "./resources.ts";
 import { createSecrets, type Secrets } from "./secrets.ts";
@@ -39,7 +39,7 @@ const WIND_DOWN_MS = 5000;
 export function createRuntime(host: Host, name: string): Runtime {
   const secrets = createSecrets(host);
   const sender = createSender(host);
-  const table = createTable(host);
+  const table = new Table(host);
 
   async function servicesFor(origin: Origin, context: InvocationContext): Promise<Services> {
     const settings = settingsSchema.parse((await secrets.read("settings")).settings);

@@ -13,6 +13,7 @@ export interface Doc<Data> {
 export interface Collection<Data> {
   at(id: string): Doc<Data>;
   list(): Promise<Data[]>;
+  hasAny(): Promise<boolean>;
 }
 
 export function doc<Data>(table: Table, pk: string, sk: string, filingOf: (data: Data) => Filing): Doc<Data> {
@@ -34,6 +35,7 @@ export function collection<Data>(
   return {
     at: (id) => doc(table, pk, `${kind}#${id}`, filingOf),
     list: () => table.list(pk, `${kind}#`),
+    hasAny: () => table.hasAny(pk, `${kind}#`),
   };
 }
 

@@ -1,7 +1,7 @@
 import type { Message } from "../queue/jobs.ts";
 import type { Host } from "../runtime/host.ts";
 import { isoTime } from "../runtime/time.ts";
-import { createTable, type Key, type Table } from "./table.ts";
+import { type Key, Table } from "./table.ts";
 
 /** A job that `reconcile` sends when its time comes. */
 export interface DueRow {
@@ -48,7 +48,7 @@ export function dueRows(table: Table): DueRows {
 
 /** When the earliest waiting job is due. A runner that controls the clock can skip ahead to it. */
 export async function nextDueTime(host: Host): Promise<number | undefined> {
-  for await (const row of dueRows(createTable(host)).dueBy(FAR_FUTURE)) {
+  for await (const row of dueRows(new Table(host)).dueBy(FAR_FUTURE)) {
     if (!row.isAlarm) return row.dueAt;
   }
   return undefined;

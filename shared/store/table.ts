@@ -99,16 +99,15 @@ export class Table {
     const found: Data[] = [];
     let ExclusiveStartKey: Item | undefined;
     do {
-      const page = await this.query({
-        KeyConditionExpression: "pk = :pk AND begins_with(sk, :prefix)",
-        ExpressionAttributeValues: { ":pk": { S: pk }, ":prefix": { S: prefix } },
-        ConsistentRead: true,
-        ExclusiveStartKey,
-      });
+      const page = await this.query({ ...withPrefix(pk, prefix), ExclusiveStartKey });
       found.push(...page.items.map((item) => dataOf<Data>(item)));
       ExclusiveStartKey = page.next;
     } while (ExclusiveStartKey);
     return found;
+  }
+
+  async hasAny(pk: string, prefix: string): Promise<boolean> {
+    return (await this.query({ ...withPrefix(pk, prefix), Limit: 1 })).items.length > 0;
   }
 
   /** Reads an index, so it can lag a moment behind writes. */
@@ -194,12 +193,16 @@ export class Table {
   }
 }
 
-export function createTable(host: Host): Table {
-  return new Table(host);
-}
-
 function keyOf({ pk, sk }: Key): Item {
   return { pk: { S: pk }, sk: { S: sk } };
+}
+
+function withPrefix(pk: string, prefix: string): Omit<QueryCommandInput, "TableName"> {
+  return {
+    KeyConditionExpression: "pk = :pk AND begins_with(sk, :prefix)",
+    ExpressionAttributeValues: { ":pk": { S: pk }, ":prefix": { S: prefix } },
+    ConsistentRead: true,
+  };
 }
 
 function dataOf<Data>(item: Item): Data {

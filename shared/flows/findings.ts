@@ -1,0 +1,165 @@
+import { statusOf } from "../github/errors.ts";
+import { readPull } from "../github/pull.ts";
+import { ensureReply, ensureResolved, type InlineComment, postReview } from "../github/reviews.ts";
+import { renderFinding } from "../render/findings.ts";
+import { code, plural } from "../render/markdown.ts";
+import { withMarker } from "../render/marker.ts";
+import { worstFirst } from "../review/severity.ts";
+import type { Finding, FindingStatus } from "../review/types.ts";
+import { utcDay } from "../runtime/time.ts";
+import { threadOf } from "../threads/cases.ts";
+import type { ThreadDecision, TrackedFinding } from "../threads/types.ts";
+import type { PullContext } from "./open-pull.ts";
+
+/**
+ * Keeps the ledger of findings and GitHub in step. The ledger is written first and GitHub second,
+ * and each function is safe to repeat with the same `changeId`. The caller holds the lease.
+ */
+
+const DAILY_AMOUNTS = { open: "raised", fixed: "fixed", declined: "declined" } as const;
+
+/** New findings go out in one advisory review. One that came back reopens its old thread. */
+export async function raiseFindings(
+  context: PullContext,
+  findings: readonly (Finding & { raisedBy?: string })[],
+  changeId: string,
+): Promise<void> {
+  const { pull, config } = context;
+  const undelivered: TrackedFinding[] = [];
+  for (const finding of findings) {
+    const tracked = await changeFinding(context, finding.id, (earlier) => {
+      if (earlier?.status === "declined" || (earlier?.status === "open" && earlier.isDelivered)) return undefined;
+      const reply = `This is back as of ${code(pull.head.slice(0, 7))}.`;
+      const pending =
+        earlier?.status === "fixed" ? { key: `${finding.id}.${changeId}`, resolved: false, reply } : earlier?.pending;
+      const lastReplyId = earlier?.lastReplyId ?? 0;
+      return {
+        ...finding,
+        status: "open",
+        raisedAt: pull.head,
+        isDelivered: false,
+        lastReplyId,
+        pending,
+        changedBy: changeId,
+      };
+    });
+    if (tracked?.status === "open" && !tracked.isDelivered) undelivered.push(tracked);
+  }
+  if (undelivered.length === 0) return;
+
+  const alreadyInline = findings.filter(({ id }) => threadOf(pull, id)).length;
+  const inline = undelivered
+    .filter(({ id, anchor }) => anchor && !threadOf(pull, id))
+    .sort(worstFirst)
+    .slice(0, Math.max(0, config.review.maxInlineComments - alreadyInline));
+  if (await postInline(context, inline, changeId)) context.pull = await rereadThreads(context);
+  for (const { id } of undelivered)
+    await changeFinding(context, id, (finding) => finding && { ...finding, isDelivered: true });
+}
+
+/** One bad anchor rejects a whole review, and GitHub does not say which. What is left out is listed in the summary. */
+async function postInline(
+  { client, pull, services }: PullContext,
+  findings: readonly TrackedFinding[],
+  changeId: string,
+): Promise<boolean> {
+  const certain = findings.filter(({ anchor }) => !anchor?.isUncertain);
+  for (const batch of certain.length < findings.length ? [findings, certain] : [findings]) {
+    if (batch.length === 0) break;
+    const body = withMarker(
+      "review",
+      changeId,
+      `Signalbox raised ${plural(batch.length, "finding")} at ${code(pull.head.slice(0, 7))}.`,
+    );
+    try {
+      await postReview(client, pull.number, {
+        head: pull.head,
+        event: "COMMENT",
+        body,
+        comments: batch.flatMap(toComment),
+      });
+      return true;
+    } catch (error) {
+      if (statusOf(error) !== 422) throw error;
+      services.log("warn", `GitHub rejected the review's anchors: ${(error as Error).message}`);
+    }
+  }
+  return false;
+}
+
+function toComment(finding: TrackedFinding): InlineComment[] {
+  const { anchor, path, id } = finding;
+  return anchor ? [{ ...anchor, path, body: withMarker("finding", id, renderFinding(finding)) }] : [];
+}
+
+/** GitHub's answer to a new review names no comment ids. */
+async function rereadThreads({ client, pull }: PullContext): Promise<PullContext["pull"]> {
+  const { threads, reviews } = await readPull(client, pull.number);
+  return { ...pull, threads, reviews };
+}
+
+export async function recordDecision(context: PullContext, decision: ThreadDecision, changeId: string): Promise<void> {
+  const { findingId, action, status, reply, declinedBy, state } = decision;
+  await changeFinding(context, findingId, (finding) => {
+    if (!finding || finding.changedBy === changeId) return undefined;
+    // A person may have declined it while the audit was running.
+    if (finding.status === "declined" && status !== "declined") return undefined;
+    // Insisting reopens a thread that someone without the right to decline had resolved.
+    const resolved = action === "resolve" ? true : action === "insist" ? false : undefined;
+    return {
+      ...finding,
+      status,
+      declinedBy: declinedBy ?? finding.declinedBy,
+      judgedOn: state,
+      lastReplyId: Math.max(finding.lastReplyId, decision.lastReplyId),
+      pending: action === "skip" ? finding.pending : { key: `${findingId}.${changeId}`, resolved, reply },
+      changedBy: changeId,
+    };
+  });
+}
+
+/** Closes a finding on someone's word, without an audit. */
+export function closeFinding(
+  context: PullContext,
+  finding: TrackedFinding,
+  closing: { status: Exclude<FindingStatus, "open">; by: string },
+): Promise<void> {
+  const { status, by } = closing;
+  const reply = `${status === "fixed" ? "Marked fixed" : "Declined"} by ${code(by)}.`;
+  const decision = { findingId: finding.id, status, reply, state: finding.judgedOn, lastReplyId: 0 };
+  const declinedBy = status === "declined" ? by : undefined;
+  return recordDecision(context, { ...decision, action: "resolve", declinedBy }, `${status}.${context.pull.head}`);
+}
+
+/** Carries out what the ledger says each thread needs. Answers what a maintainer should know. */
+export async function settleThreads(context: PullContext): Promise<string[]> {
+  const { client, pull, records } = context;
+  let isForbidden = false;
+  for (const { id, pending } of await records.findings.list()) {
+    if (!pending) continue;
+    const thread = threadOf(pull, id);
+    // Resolve first: replying first would repeat the reply each time the resolve failed.
+    const isDone =
+      !thread || pending.resolved === undefined || (await ensureResolved(client, thread, pending.resolved));
+    if (thread && pending.reply) await ensureReply(client, pull.number, thread, pending.key, pending.reply);
+    if (isDone) await changeFinding(context, id, (finding) => finding && { ...finding, pending: undefined });
+    isForbidden ||= !isDone;
+  }
+  return isForbidden ? ["Threads could not be resolved: the App needs Contents: write."] : [];
+}
+
+export async function changeFinding(
+  { services, ref, records }: PullContext,
+  id: string,
+  change: (finding: TrackedFinding | undefined) => TrackedFinding | undefined,
+): Promise<TrackedFinding | undefined> {
+  let before: FindingStatus | undefined;
+  const after = await records.findings.at(id).update((finding) => {
+    before = finding?.status;
+    return change(finding);
+  });
+  if (after && after.status !== before) {
+    await services.store.daily(ref, utcDay(services.now())).add({ [DAILY_AMOUNTS[after.status]]: 1 });
+  }
+  return after;
+}

@@ -1,0 +1,71 @@
+import { type SizeLimits, tighten } from "../config/effective.ts";
+import type { Autonomy } from "../config/settings.ts";
+import type { GateFacts, Operation } from "../gate/types.ts";
+import { readOpenAlerts, readVulnerableVersions } from "../github/alerts.ts";
+import { readBranchRules } from "../github/branch-rules.ts";
+import { isListedBot } from "../github/logins.ts";
+import type { PullContext } from "./open-pull.ts";
+import { readChange } from "./read-change.ts";
+
+export interface GateQuestion {
+  operation: Operation;
+  autonomy: Autonomy;
+  expected: GateFacts["expected"];
+  limits?: Partial<SizeLimits>;
+}
+
+export function operationFor({ pull, services }: PullContext): Operation {
+  return isListedBot(pull.author, services.settings.botAuthors) ? "steward" : "expedite";
+}
+
+/**
+ * Reads all that the gate judges. Given `firstPass`, it reads every changeable input again,
+ * keeps only what two fixed commits determine, and drops the allowance for our own approval.
+ */
+export async function gatherFacts(
+  context: PullContext,
+  question: GateQuestion,
+  firstPass?: GateFacts,
+): Promise<GateFacts> {
+  const { services, client, records, pull, config, state } = context;
+  const [change, rules, alerts, review, findings, stored] = await Promise.all([
+    firstPass?.change ?? readChange(context),
+    readBranchRules(client, pull.base),
+    readOpenAlerts(client),
+    records.reviews.at(pull.head).get(),
+    records.findings.list(),
+    records.proposals.at(pull.head).get(),
+  ]);
+  const needsDependencyReview = !firstPass && change.dependencies?.bumps.length;
+  const openNow = Array.isArray(alerts) ? alerts.map(({ number }) => number) : [];
+
+  return {
+    operation: question.operation,
+    autonomy: question.autonomy,
+    expected: question.expected,
+    mayCountOwnApproval: !firstPass,
+    self: { login: client.self, appId: services.github.appId },
+    settings: services.settings,
+    hasModel: services.settings.model.provider !== "none",
+    config: {
+      ...config,
+      gate: { ...config.gate, ...tighten(config.gate, question.limits) },
+      steward: { ...config.steward, ...tighten(config.steward, question.limits) },
+    },
+    configProblems: context.problems,
+    pausedBy: state.pausedBy,
+    pull,
+    change,
+    rules,
+    alerts,
+    earlierAlerts: firstPass?.earlierAlerts ?? stored?.earlierAlerts ?? openNow,
+    vulnerableVersions: needsDependencyReview
+      ? await readVulnerableVersions(client, pull.baseSha, pull.head)
+      : firstPass?.vulnerableVersions,
+    // The same head on another base is another diff.
+    review: review?.base === pull.base ? review : undefined,
+    openBlockers: findings
+      .filter(({ status, severity }) => status === "open" && severity === "blocker")
+      .map(({ id }) => id),
+  };
+}

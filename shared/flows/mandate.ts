@@ -1,0 +1,37 @@
+import { headlineBumps } from "../gate/bumps.ts";
+import { refusals } from "../gate/results.ts";
+import type { Change } from "../gate/types.ts";
+import { digest } from "../runtime/digest.ts";
+import { DAY } from "../runtime/time.ts";
+import type { Mandate } from "../store/records.ts";
+import type { Attempt } from "./merge.ts";
+import type { PullContext } from "./open-pull.ts";
+import { readChange } from "./read-change.ts";
+
+/** No `auto` outlives this, whether it waits in a mandate, a queue or a dead-letter queue. */
+export const AUTO_LASTS = DAY;
+
+export function bumpsKeyOf({ dependencies }: Change): string | undefined {
+  if (!dependencies?.eligible) return undefined;
+  const targets = headlineBumps(dependencies).map(({ ecosystem, name, to }) => `${ecosystem} ${name} ${to}`);
+  return digest([...new Set(targets)].sort());
+}
+
+/** The stored mandate, if it still covers the pull request as it stands. */
+export async function liveMandate(context: PullContext): Promise<Mandate | undefined> {
+  const { state, pull, services } = context;
+  const { mandate } = state;
+  if (!mandate || services.now() - mandate.askedAt > AUTO_LASTS || mandate.base !== pull.base) return undefined;
+  if (mandate.head === pull.head) return mandate;
+  return mandate.bumpsKey !== undefined && mandate.bumpsKey === bumpsKeyOf(await readChange(context))
+    ? mandate
+    : undefined;
+}
+
+/** A sweep's authority survives a refusal, such as the conflict left by a sibling's merge. Any other only waits. */
+export function outlasts(mandate: Mandate, { rails, landed, mayBeStale }: Attempt): boolean {
+  const refused = refusals(rails);
+  if (landed || refused.some(({ id }) => id === "change-class" || id === "autonomy")) return false;
+  if (mandate.sweepId) return true;
+  return mayBeStale === true || refused.every(({ status }) => status === "wait");
+}

@@ -1,0 +1,70 @@
+import { type LoadedConfig, loadConfig } from "../config/effective.ts";
+import type { GitHubServices, RepositoryClient } from "../github/client.ts";
+import { readPull } from "../github/pull.ts";
+import type { Pull } from "../github/types.ts";
+import type { PullRef } from "../queue/jobs.ts";
+import type { Services } from "../runtime/services.ts";
+import { isoTime } from "../runtime/time.ts";
+import type { PullState } from "../store/records.ts";
+import type { PullRecords } from "../store/store.ts";
+
+/** A pull request as it stands on GitHub now, beside what we have stored of it. */
+export interface PullContext extends LoadedConfig {
+  services: GitHubServices;
+  ref: PullRef;
+  client: RepositoryClient;
+  records: PullRecords;
+  pull: Pull;
+  state: PullState;
+}
+
+/** Every operation starts here: events are only hints, so the state is read afresh. */
+export async function openPull(
+  services: GitHubServices,
+  asked: PullRef,
+  want: { checks?: boolean } = {},
+): Promise<PullContext> {
+  const readAt = services.now();
+  const pull = await readPull(await services.github.repository(asked), asked.number, want);
+  // The repository may have been renamed or transferred since the job was queued.
+  const [owner = asked.owner, repo = asked.repo] = pull.repository.split("/");
+  const ref = { ...asked, owner, repo };
+  const records = services.store.pull(ref);
+  const state = await noteHead(services, ref, pull, readAt);
+  const client = await services.github.repository(ref);
+  return { services, ref, client, records, pull, state, ...loadConfig(services.settings.defaults, pull.configFile) };
+}
+
+export async function changeState(
+  records: PullRecords,
+  change: (state: PullState) => Partial<PullState> | undefined,
+): Promise<PullState> {
+  const changed = await records.state.update((state = {}) => {
+    const fields = change(state);
+    return fields && { ...state, ...fields };
+  });
+  return changed ?? {};
+}
+
+export async function addToTimeline(services: Services, ref: PullRef, stage: string, message: string): Promise<void> {
+  const at = isoTime(services.now());
+  const entry = { at, stage, message, correlationId: services.correlationId };
+  await services.store.pull(ref).timeline.at(`${at}#${stage}`).put(entry);
+}
+
+async function noteHead(services: Services, ref: PullRef, { head, base }: Pull, readAt: number): Promise<PullState> {
+  const { store } = services;
+  const { number, ...repository } = ref;
+  await store.repositoryNamed(`${ref.owner}/${ref.repo}`).update((known) => {
+    const isCurrent = known?.repoId === ref.repoId && known.installationId === ref.installationId;
+    return isCurrent ? undefined : repository;
+  });
+  const records = store.pull(ref);
+  const state = await records.state.get();
+  if (state?.seen?.head === head && state.seen.base === base) return state;
+  await store.commit(ref.repoId, head).pulls.at(`${number}`).put({ number });
+  return changeState(records, ({ seen }) => {
+    const isNews = !seen || (seen.readAt <= readAt && (seen.head !== head || seen.base !== base));
+    return isNews ? { seen: { head, base, since: services.now(), readAt } } : undefined;
+  });
+}

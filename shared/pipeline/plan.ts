@@ -1,0 +1,97 @@
+import { addToTimeline, changeState, openPull, type PullContext } from "../flows/open-pull.ts";
+import { hasLabel, mayGiveVerdict, OWN_REVIEWER, takeSeat } from "../flows/verdicts.ts";
+import { accessOf } from "../github/access.ts";
+import { pullSource } from "../github/change-source.ts";
+import type { GitHubServices } from "../github/client.ts";
+import { NO_USAGE } from "../model/types.ts";
+import type { JobOf, RunRef } from "../queue/jobs.ts";
+import { plural } from "../render/markdown.ts";
+import { Wait } from "../runtime/errors.ts";
+import { isoTime, MINUTE } from "../runtime/time.ts";
+import { VERDICT_LABEL } from "../webhook/reduce.ts";
+import { notRunCause, notRunOutcome } from "./not-run.ts";
+import { prepareRun } from "./prepare.ts";
+import { alarmId, runData, runKey } from "./run-data.ts";
+import type { ModelServices } from "./run-model.ts";
+
+/** A run is joined with whatever it has after the first. After the second it is shown as failed. */
+const JOIN_DEADLINE = 30 * MINUTE;
+const RESULT_DEADLINE = 60 * MINUTE;
+const RUNNING_WAIT_SECONDS = 20;
+
+/** Pins the head, works out what is new since the last run, and fans out. */
+export async function planReview(services: GitHubServices & ModelServices, job: JobOf<"review">): Promise<string> {
+  const { queues } = services;
+  const { kind: _kind, pull: asked, ...request } = job;
+  const context = await openPull(services, asked);
+  const { ref, pull, records } = context;
+  if (pull.state !== "open") return `the pull request is ${pull.state}`;
+  const running = context.state.run;
+  // Taking over would pay again for the groups in flight.
+  if (running?.head === pull.head && running.isDispatched)
+    throw new Wait("this head is being reviewed", RUNNING_WAIT_SECONDS);
+
+  await trustForkIfAsked(context, request.askedBy);
+  const earlier = await records.reviews.at(pull.head).get();
+  const wasReviewed = earlier?.base === pull.base && earlier.status !== "not-run";
+  const cause = await notRunCause(
+    context,
+    services.transport !== undefined,
+    request.askedBy !== undefined || wasReviewed,
+  );
+  if (cause === "paused" && wasReviewed && earlier.status !== "running") return "paused";
+
+  const run: RunRef = { pull: ref, head: pull.head, runId: services.newId() };
+  const isAskedFor = request.verdict === true || running?.wantsVerdict === true;
+  const wantsVerdict = !cause && (isAskedFor || hasLabel(pull, VERDICT_LABEL)) && mayGiveVerdict(context, isAskedFor);
+  const overdue = {
+    kind: "review-died",
+    pull: ref,
+    runId: run.runId,
+    reason: "it did not finish within an hour",
+  } as const;
+  await queues.setAlarm(alarmId("result", ref), overdue, services.now() + RESULT_DEADLINE);
+  await changeState(records, () => ({ run: { id: run.runId, head: pull.head, wantsVerdict, isDispatched: false } }));
+  if (wantsVerdict) await takeSeat(context, OWN_REVIEWER);
+
+  const source = await pullSource(context.client, pull);
+  if (cause) await runData(services.blobs, run).put("outcome", await notRunOutcome(context, source, cause));
+  else await markRunning(context);
+  const parts = cause ? [] : await prepareRun(services, context, { source, run, fullSince: request.fullSince });
+  const record = { id: run.runId, head: pull.head, base: pull.base, startedAt: services.now(), parts, request };
+  await records.runs.at(runKey(run)).put(record);
+
+  if (parts.length > 0)
+    await queues.setAlarm(alarmId("join", ref), { kind: "join", ...run }, services.now() + JOIN_DEADLINE);
+  else await queues.send({ kind: cause ? "publish" : "join", ...run });
+  await Promise.all(
+    parts.map((part) => queues.send(part === "audit" ? { kind: "audit", ...run } : { kind: "part", part, ...run })),
+  );
+  await changeState(records, (state) =>
+    state.run?.id === run.runId ? { run: { ...state.run, isDispatched: true } } : undefined,
+  );
+
+  const message = `${pull.head.slice(0, 7)}: ${cause ? `no review (${cause})` : `${plural(parts.length, "part")} to do`}`;
+  await addToTimeline(services, ref, "plan", message);
+  return message;
+}
+
+/** The request covers this head only, so that a stranger's next push spends nothing. */
+async function trustForkIfAsked(context: PullContext, askedBy: string | undefined): Promise<void> {
+  const { pull, client, records } = context;
+  if (!pull.isFork || !askedBy || (await accessOf(client, askedBy)) !== "write") return;
+  context.state = await changeState(records, () => ({ trustedForkHead: pull.head }));
+}
+
+async function markRunning({ services, records, pull }: PullContext): Promise<void> {
+  await records.reviews.at(pull.head).update((earlier) => ({
+    repo: pull.repository,
+    number: pull.number,
+    head: pull.head,
+    base: pull.base,
+    status: "running",
+    checks: [],
+    usage: earlier?.usage ?? NO_USAGE,
+    updatedAt: isoTime(services.now()),
+  }));
+}

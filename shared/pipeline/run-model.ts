@@ -1,0 +1,100 @@
+import { createClaude } from "../model/claude.ts";
+import { anthropicTransport, bedrockTransport, type Transport } from "../model/transport.ts";
+import { type Meter, type Model, ModelFailure, NO_USAGE } from "../model/types.ts";
+import type { RunRef } from "../queue/jobs.ts";
+import { Wait } from "../runtime/errors.ts";
+import type { Host } from "../runtime/host.ts";
+import type { Services } from "../runtime/services.ts";
+import { utcDay } from "../runtime/time.ts";
+import { type Blobs, createBlobs } from "../store/blobs.ts";
+import { assertCurrent } from "./run-data.ts";
+
+export interface ModelServices extends Services {
+  blobs: Blobs;
+  /** Undefined when no model is configured. */
+  transport: Transport | undefined;
+}
+
+/** After this many waits for an outage, the failure goes in the result, and the review is retried as a whole later. */
+const MAX_OUTAGE_WAITS = 3;
+const OUTAGE_WAIT_SECONDS = 15;
+
+export function modelAccess(host: Host): <Base extends Services>(services: Base) => Promise<Base & ModelServices> {
+  const blobs = createBlobs(host);
+  return async (services) => {
+    const { provider, baseUrl } = services.settings.model;
+    const connection = { baseUrl, fetch: host.fetch, signal: services.signal, maxRetries: 0 };
+    if (provider !== "anthropic") {
+      return {
+        ...services,
+        blobs,
+        transport: provider === "bedrock" ? bedrockTransport(host.env, connection) : undefined,
+      };
+    }
+    const { apiKey } = await services.secrets.read("model");
+    return { ...services, blobs, transport: apiKey ? anthropicTransport(apiKey, connection) : undefined };
+  };
+}
+
+/** The model as one run sees it: metered against the caps, and silent once the run is superseded. */
+export function meteredModel(services: ModelServices, run: RunRef): Model {
+  const { transport, settings } = services;
+  if (transport) return createClaude(transport, settings.model, runMeter(services, run));
+  return { ask: () => Promise.reject(new ModelFailure("rejected", "no model is configured")) };
+}
+
+/** Turns a passing failure into a wait in the queue, so that no Lambda sleeps through it. */
+export function patientModel(services: ModelServices, run: RunRef): Model {
+  const model = meteredModel(services, run);
+  const { attempt = 0 } = run;
+  return {
+    ask: (prompt) =>
+      model.ask(prompt).catch((error: unknown) => {
+        if (!(error instanceof ModelFailure)) throw error;
+        if (error.kind === "rate-limit") throw new Wait(error.message, error.retryAfterSeconds ?? OUTAGE_WAIT_SECONDS);
+        if (error.kind !== "outage" || attempt >= MAX_OUTAGE_WAITS) throw error;
+        throw new Wait(error.message, OUTAGE_WAIT_SECONDS * 2 ** attempt, true);
+      }),
+  };
+}
+
+export function asSecondOpinion(model: Model): Model {
+  return { ask: (prompt) => model.ask(prompt.role === "scout" ? prompt : { ...prompt, role: "secondOpinion" }) };
+}
+
+/** Each call's likely cost is added before it starts, so parallel calls cannot all slip under a cap together. */
+function runMeter(services: Services, run: RunRef): Meter {
+  const { store, settings } = services;
+  const records = store.pull(run.pull);
+  const ofRun = records.usage(run.runId);
+  const ofDay = store.daily(run.pull, utcDay(services.now()));
+  const { perReviewUsd, perRepositoryDayUsd } = settings.spend;
+  const named = new Set<string>();
+
+  async function charge(usd: number): Promise<{ runUsd: number; dayUsd: number }> {
+    const [inRun, inDay] = await Promise.all([ofRun.add({ usd }), ofDay.add({ usd })]);
+    return { runUsd: inRun.usd ?? 0, dayUsd: inDay.usd ?? 0 };
+  }
+
+  return {
+    async reserve(usd) {
+      await assertCurrent(services, run);
+      const { runUsd, dayUsd } = await charge(usd);
+      if (runUsd <= perReviewUsd && dayUsd <= perRepositoryDayUsd) return;
+      await charge(-usd);
+      throw runUsd > perReviewUsd
+        ? new ModelFailure("review-cap", `the spend cap of $${perReviewUsd} per review was reached`)
+        : new ModelFailure("daily-cap", `this repository's spend cap of $${perRepositoryDayUsd} a day was reached`);
+    },
+    async settle(reservedUsd, usage, name) {
+      const isNewName = name !== undefined && !named.has(name);
+      if (isNewName) named.add(name);
+      await Promise.all([
+        charge((usage ?? NO_USAGE).usd - reservedUsd),
+        ...(usage ? [records.usage(run.head).add(usage), records.usage("total").add(usage)] : []),
+        isNewName && records.models.at(name).put({ name }),
+      ]);
+      if (usage) services.metric("SpendUsd", usage.usd);
+    },
+  };
+}
