@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
+import { addConfigCommand } from "./commands/config.ts";
 import { addDepsCommand } from "./commands/deps.ts";
+import { addCheckCommand, addReviewCommand } from "./commands/review.ts";
 import { addStartCommand } from "./commands/start.ts";
 import { addTryCommand } from "./commands/try.ts";
 import { EXIT, printProgress, UsageError } from "./output.ts";
@@ -13,7 +15,10 @@ const program = new Command("signalbox")
 // Each command loads its implementation when it runs, so that none pays for another's imports.
 addStartCommand(program);
 addTryCommand(program);
+addReviewCommand(program);
+addCheckCommand(program);
 addDepsCommand(program);
+addConfigCommand(program);
 
 try {
   await program.parseAsync();

@@ -16,3 +16,11 @@ export function printResult<Value>(options: { json?: boolean }, value: Value, re
 export function printProgress(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
+
+export function oneLine(text: string): string {
+  return text.replace(/\s*[\r\n]\s*/g, " ");
+}
+
+export function indent(text: string, prefix: string): string {
+  return prefix + text.replaceAll("\n", `\n${prefix}`);
+}
