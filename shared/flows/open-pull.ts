@@ -7,6 +7,7 @@ import type { Services } from "../runtime/services.ts";
 import { isoTime } from "../runtime/time.ts";
 import type { PullState } from "../store/records.ts";
 import type { PullRecords } from "../store/store.ts";
+import { withPullLease } from "./lease.ts";
 
 /** A pull request as it stands on GitHub now, beside what we have stored of it. */
 export interface PullContext extends LoadedConfig {
@@ -67,4 +68,13 @@ async function noteHead(services: Services, ref: PullRef, { head, base }: Pull, 
     const isNews = !seen || (seen.readAt <= readAt && (seen.head !== head || seen.base !== base));
     return isNews ? { seen: { head, base, since: services.now(), readAt } } : undefined;
   });
+}
+
+/** Reads the pull request under its lease, so that what `work` sees is not changed by another of our jobs. */
+export function withOpenedPull<Result>(
+  services: GitHubServices,
+  ref: PullRef,
+  work: (context: PullContext) => Promise<Result>,
+): Promise<Result> {
+  return withPullLease(services, ref, async () => work(await openPull(services, ref)));
 }

@@ -3,7 +3,7 @@ import type { JobOf } from "../queue/jobs.ts";
 import { describeProposal, hasMerged } from "./proposals.ts";
 import { runGate } from "./run-gate.ts";
 import { gateResult } from "./sweep/results.ts";
-import { taskKey } from "./sweep/tasks.ts";
+import { pullTaskKey } from "./sweep/tasks.ts";
 
 /** Something may have changed. A burst of hints costs one evaluation, since that one saw all that they announce. */
 export async function reevaluate(services: GitHubServices, job: Omit<JobOf<"evaluate">, "kind">): Promise<string> {
@@ -17,10 +17,7 @@ export async function reevaluate(services: GitHubServices, job: Omit<JobOf<"eval
 
   const run = await runGate(services, ref, undefined, attempt);
   if (run.mandate?.sweepId && hasMerged(run.proposal)) {
-    await store
-      .sweep(run.mandate.sweepId)
-      .results.at(taskKey({ pull: ref }))
-      .put(gateResult(run.proposal));
+    await store.sweep(run.mandate.sweepId).results.at(pullTaskKey(ref)).put(gateResult(run));
   }
   return describeProposal(run.proposal);
 }

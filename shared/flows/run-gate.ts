@@ -33,6 +33,8 @@ export interface GateRun {
   context: PullContext;
   /** The earlier `auto` invocation on whose authority this ran. */
   mandate?: Mandate;
+  /** GitHub's merge state is unknown or may be lagging, and another evaluation will follow. */
+  mayBeStale?: boolean;
 }
 
 /** A queued job waits this many times for GitHub to work out mergeability before it shows a result without it. */
@@ -85,7 +87,7 @@ export function runGate(
       await showProposal(context, proposal);
       await followUp(context, result, isUnknown, attempt ?? 0);
     }
-    return { proposal, context, mandate: request ? undefined : mandate };
+    return { proposal, context, mandate: request ? undefined : mandate, mayBeStale: isUnknown || result.mayBeStale };
   });
 }
 

@@ -83,7 +83,7 @@ export async function ensureVerdict(context: PullContext, signature: Signature, 
     `${pull.head}.${verdict}`,
     renderVerdict({ pull, blockers, round, note, signature }),
   );
-  await changeState(records, ({ swept }) => swept && { swept: undefined });
+  await changeState(records, () => ({ hasVerdict: true, swept: undefined }));
   await postReview(client, pull.number, { head: pull.head, event, body });
   return verdict;
 }

@@ -46,16 +46,21 @@ export function watchPull(pull: Pull, { maxRounds, knownAgentLogins }: WatchRule
   if (!headMoved) return answer("wait", "nothing has been pushed since our verdict");
   if (verdicts.length >= maxRounds) return answer("hold-for-human", `all ${maxRounds} verdict rounds are spent`);
 
+  const hold = humanReviewHold(pull, knownAgentLogins);
+  return hold ? answer("hold-for-human", hold, true) : answer("re-review", "the head moved since we requested changes");
+}
+
+/** A person was asked and has not answered, or has asked for changes. */
+export function humanReviewHold(pull: Pull, knownAgentLogins: readonly string[]): string | undefined {
   const asked = pull.reviewRequests
     .map(({ reviewer }) => reviewer)
     .filter((login) => !isListed(login, knownAgentLogins));
-  if (asked.length > 0) return answer("hold-for-human", `a review is in flight: waiting for ${someOf(asked)}`, true);
+  if (asked.length > 0) return `a review is in flight: waiting for ${someOf(asked)}`;
   const objectors = standingVerdicts(pull)
     .filter(
       ({ state, isOurs, author }) =>
         state === "CHANGES_REQUESTED" && !isOurs && !isListed(author.login, knownAgentLogins),
     )
     .map(({ author }) => author.login);
-  if (objectors.length > 0) return answer("hold-for-human", `changes were requested by ${someOf(objectors)}`, true);
-  return answer("re-review", "the head moved since we requested changes");
+  return objectors.length > 0 ? `changes were requested by ${someOf(objectors)}` : undefined;
 }

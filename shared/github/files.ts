@@ -1,6 +1,7 @@
+import { CONFIG_PATHS } from "../config/paths.ts";
 import type { RepositoryClient } from "./client.ts";
 import { queryRepository } from "./graphql.ts";
-import type { ChangedFile } from "./types.ts";
+import type { ChangedFile, ConfigFile } from "./types.ts";
 
 interface RawFile {
   filename: string;
@@ -115,4 +116,19 @@ async function toStoredFile({ octokit, at }: RepositoryClient, entry: RawEntry, 
   if (typeof text === "string" && !isTruncated) return { ...file, text };
   const { data } = await octokit.git.getBlob({ ...at, file_sha: entry.oid });
   return { ...file, text: Buffer.from(data.content, "base64").toString() };
+}
+
+/** For work that has no pull request to read it with. `HEAD` is the default branch. */
+export async function readConfigFile(client: RepositoryClient, revision: string): Promise<ConfigFile | undefined> {
+  const found = await queryRepository<Record<string, { text?: string | null } | null>>(client, {
+    fields: CONFIG_PATHS.map(
+      (_, index) => `f${index}: object(expression: $file${index}) { ... on Blob { text } }`,
+    ).join(" "),
+    variables: Object.fromEntries(
+      CONFIG_PATHS.map((path, index) => [`file${index}`, ["String!", `${revision}:${path}`]]),
+    ),
+  });
+  return CONFIG_PATHS.flatMap((path, index) =>
+    found[`f${index}`] ? [{ path, text: found[`f${index}`]?.text ?? "\0" }] : [],
+  )[0];
 }

@@ -1,13 +1,11 @@
 import { loadConfig } from "../config/effective.ts";
-import { CONFIG_PATHS } from "../config/paths.ts";
 import { withLease } from "../flows/lease.ts";
 import { GATE_CHECK, REVIEW_CHECK } from "../gate/check-names.ts";
 import { type CheckRun, ensureCheckRun } from "../github/check-runs.ts";
 import type { GitHubServices } from "../github/client.ts";
-import { readFiles } from "../github/files.ts";
+import { readConfigFile } from "../github/files.ts";
 import type { JobOf } from "../queue/jobs.ts";
 import { renderRepositoryCheck } from "../render/summary.ts";
-import { MAX_FILE_BYTES } from "../review/limits.ts";
 
 /** A required check must also report on a merge queue's commit. Each pull request in it was judged before it entered. */
 export function concludeMergeGroup(
@@ -16,14 +14,7 @@ export function concludeMergeGroup(
 ): Promise<string> {
   return withLease(services, `${repository.repoId}@${sha}`, async () => {
     const client = await services.github.repository(repository);
-    const files = await readFiles(
-      client,
-      CONFIG_PATHS.map((path) => ({ sha: baseSha, path })),
-      MAX_FILE_BYTES,
-    );
-    const [file] = CONFIG_PATHS.flatMap((path, index) =>
-      files[index] ? [{ path, text: files[index].text ?? "\0" }] : [],
-    );
+    const file = await readConfigFile(client, baseSha);
     const reason = "Judged on each pull request before it entered the merge queue.";
     const runs: CheckRun[] = [
       ...[GATE_CHECK, REVIEW_CHECK].map((name) => ({

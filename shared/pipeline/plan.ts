@@ -34,11 +34,8 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   await trustForkIfAsked(context, request.askedBy);
   const earlier = await records.reviews.at(pull.head).get();
   const wasReviewed = earlier?.base === pull.base && earlier.status !== "not-run";
-  const cause = await notRunCause(
-    context,
-    services.transport !== undefined,
-    request.askedBy !== undefined || wasReviewed,
-  );
+  const isExplicit = request.askedBy !== undefined || request.verdict === true || request.fullSince !== undefined;
+  const cause = await notRunCause(context, services.transport !== undefined, isExplicit || wasReviewed);
   if (cause === "paused" && wasReviewed && earlier.status !== "running") return "paused";
 
   const run: RunRef = { pull: ref, head: pull.head, runId: services.newId() };

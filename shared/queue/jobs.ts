@@ -41,7 +41,7 @@ const jobSchema = z.discriminatedUnion("kind", [
     repository: repository.optional(),
     cursor: z.string().optional(),
   }),
-  job("sweep-pull", { ...inSweep, pull, head: sha, attempt: z.int().optional() }),
+  job("sweep-pull", { ...inSweep, pull, attempt: z.int().optional() }),
   job("sweep-report", { ...inSweep, overdue: z.boolean().optional() }),
 ]);
 

@@ -25,6 +25,8 @@ export interface PullState {
   reviewAskedFor?: string;
   /** The head on which we already asked GitHub to merge the base in. */
   updatedHead?: string;
+  hasVerdict?: boolean;
+  /** What each flow's last sweep found. Cleared by whatever makes it out of date. */
   swept?: Partial<Record<Flow, { fingerprint: string; at: number; result: SweepResult }>>;
 }
 

@@ -1,0 +1,28 @@
+import type { APIGatewayProxyEventV2, APIGatewayProxyStructuredResultV2 as Reply } from "aws-lambda";
+import { handle, type LambdaEvent } from "hono/aws-lambda";
+import { createApp } from "../shared/api/app.ts";
+import type { Bindings } from "../shared/api/route.ts";
+import { githubAccess } from "../shared/github/app.ts";
+import { onLambda } from "../shared/runtime/entry.ts";
+import type { Handler, Host } from "../shared/runtime/host.ts";
+import { createRuntime } from "../shared/runtime/services.ts";
+
+export function createHandler(host: Host): Handler<APIGatewayProxyEventV2, Reply> {
+  const runtime = createRuntime(host, "api");
+  const withGitHub = githubAccess(host, "write");
+  const app = createApp();
+
+  return (event, context) => {
+    const correlationId = host.newId();
+    const bindings: Bindings = {
+      services: () => runtime.servicesFor({ correlationId, hops: 0 }, context),
+      withGitHub,
+      fetch: host.fetch,
+      logError: (message, stack) => host.log({ level: "error", message, function: "api", correlationId, stack }),
+    };
+    const bound = { fetch: (request: Request) => app.fetch(request, bindings) } as typeof app;
+    return handle(bound)(event as unknown as LambdaEvent);
+  };
+}
+
+export const handler = onLambda(createHandler);

@@ -1,0 +1,18 @@
+import { handleButton, handleComment } from "../shared/flows/commands/handle.ts";
+import { githubAccess } from "../shared/github/app.ts";
+import { consume, type QueueHandler } from "../shared/queue/consume.ts";
+import { onLambda } from "../shared/runtime/entry.ts";
+import type { Host } from "../shared/runtime/host.ts";
+import { createRuntime } from "../shared/runtime/services.ts";
+
+export function createHandler(host: Host): QueueHandler {
+  const withGitHub = githubAccess(host, "write");
+  return consume(createRuntime(host, "command"), "command", {
+    async work(job, base) {
+      const services = await withGitHub(base);
+      return job.kind === "comment" ? handleComment(services, job) : handleButton(services, job);
+    },
+  });
+}
+
+export const handler = onLambda(createHandler);

@@ -1,0 +1,41 @@
+import type { SQSBatchResponse, SQSEvent } from "aws-lambda";
+import { type SweepSchedule, sweepScheduleSchema } from "../shared/config/settings.ts";
+import { finishSweep } from "../shared/flows/sweep/report.ts";
+import { abandonTask, runTask } from "../shared/flows/sweep/run-task.ts";
+import { startSweep } from "../shared/flows/sweep/start.ts";
+import { githubAccess } from "../shared/github/app.ts";
+import { consume } from "../shared/queue/consume.ts";
+import { reportAnnouncer } from "../shared/queue/report-topic.ts";
+import { countsLine } from "../shared/render/sweep-report.ts";
+import { onLambda } from "../shared/runtime/entry.ts";
+import type { Handler, Host } from "../shared/runtime/host.ts";
+import { createRuntime } from "../shared/runtime/services.ts";
+
+export function createHandler(host: Host): Handler<SQSEvent | SweepSchedule, SQSBatchResponse | undefined> {
+  const runtime = createRuntime(host, "sweep");
+  const withGitHub = githubAccess(host, "write");
+  const announce = reportAnnouncer(host);
+  const onMessages = consume(runtime, "sweep", {
+    async work(job, services) {
+      if (job.kind !== "sweep-report") return runTask(await withGitHub(services), job);
+      const report = await finishSweep(services, job, announce);
+      return report ? countsLine(report) : "nothing to report";
+    },
+    async giveUp(job, error, services) {
+      if (job.kind !== "sweep-report") await abandonTask(services, job, error);
+    },
+  });
+
+  return async (event, context) => {
+    if ("Records" in event) return onMessages(event, context);
+    const { flow, autonomy, repos } = sweepScheduleSchema.parse(event);
+    const services = await runtime.servicesFor({ correlationId: host.newId(), hops: 0 }, context);
+    // The schedules start with the deploy, before setup has made an App.
+    if ((await services.secrets.read("app")).appId) {
+      await startSweep(services, { flow, autonomy, repos, askedBy: "schedule", discoverOnly: false });
+    }
+    return undefined;
+  };
+}
+
+export const handler = onLambda(createHandler);

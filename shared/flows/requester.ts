@@ -1,0 +1,48 @@
+import type { Config } from "../config/effective.ts";
+import type { GitHubServices } from "../github/client.ts";
+import { isListed, isListedBot } from "../github/logins.ts";
+import type { PullOutline } from "../github/types.ts";
+import type { PullRef } from "../queue/jobs.ts";
+import { type PullContext, withOpenedPull } from "./open-pull.ts";
+import { type Requested, requestReview } from "./request-review.ts";
+import { type GateRequest, type GateRun, runGate } from "./run-gate.ts";
+import { type Stabilized, stabilize } from "./stabilize.ts";
+import { hasLabel } from "./verdicts.ts";
+
+export interface RequesterRun {
+  context: PullContext;
+  stabilized?: Stabilized;
+  gate?: GateRun;
+  requested?: Requested;
+}
+
+export function isOptedIn(pull: PullOutline, { requester }: Config): boolean {
+  return isListed(pull.author.login, requester.authors) || hasLabel(pull, requester.label);
+}
+
+/** Stabilize, ask the gate, and on any refusal ask for a review. */
+export function runRequester(
+  services: GitHubServices,
+  ref: PullRef,
+  request: GateRequest,
+  attempt: number,
+): Promise<RequesterRun> {
+  return withOpenedPull(services, ref, async (context) => {
+    if (isListedBot(context.pull.author, services.settings.botAuthors))
+      return { context, requested: await requestReview(context) };
+    const stabilized = await stabilize(context, { isSweep: true });
+    if (stabilized.status !== "up-to-date" && stabilized.status !== "blocked") return { context, stabilized };
+
+    const expedite = { ...request, operation: "expedite" } as const;
+    let gate = await runGate(services, ref, expedite, attempt);
+    // GitHub may have found the conflict only now.
+    if (gate.context.pull.mergeable === "CONFLICTING") {
+      return { context: gate.context, stabilized: await stabilize(gate.context, { isSweep: true }) };
+    }
+    if (gate.proposal.outcome !== "proposed") return { context: gate.context, stabilized, gate };
+    const requested = await requestReview(gate.context);
+    // Our own request sends no event, yet it changes what the gate sees.
+    if (requested.status === "requested") gate = await runGate(services, ref, expedite, attempt);
+    return { context: gate.context, stabilized, gate, requested };
+  });
+}
