@@ -21,7 +21,7 @@ export function createHandler(host: Host): Handler<APIGatewayProxyEventV2, Reply
       logError: (message, stack) => host.log({ level: "error", message, function: "api", correlationId, stack }),
     };
     const bound = { fetch: (request: Request) => app.fetch(request, bindings) } as typeof app;
-    return handle(bound)(event as unknown as LambdaEvent);
+    return handle(bound)(event as unknown as LambdaEvent) as Promise<Reply>;
   };
 }
 
