@@ -3,7 +3,6 @@ import { CreateTableCommand, DynamoDBClient, type KeySchemaElement, ListTablesCo
 import { CreateBucketCommand, S3Client } from "@aws-sdk/client-s3";
 import { CreateTopicCommand, SNSClient, SubscribeCommand } from "@aws-sdk/client-sns";
 import { CreateQueueCommand, SQSClient } from "@aws-sdk/client-sqs";
-import dynalite from "dynalite";
 import { buildApp } from "fauxqs";
 import type { AwsService, Host } from "../../shared/runtime/host.ts";
 import {
@@ -22,6 +21,7 @@ import {
   TABLE_VARIABLE,
 } from "../../shared/runtime/resources.ts";
 import { listenOnLoopback } from "../loopback.ts";
+import { startDynamoDb } from "./dynamodb.ts";
 import { createSecretsManager, secretArn } from "./secrets-manager.ts";
 
 export const REGION = "us-east-1";
@@ -127,7 +127,7 @@ export async function startServices(options: {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
   const fauxqs = buildFauxqs(options.tap);
   const fauxqsUrl = await fauxqs.listen({ host: "127.0.0.1", port: 0 });
-  const dynamo = await listenOnLoopback(dynalite({ createTableMs: 0, path: options.dataDirectory }));
+  const dynamo = await startDynamoDb(options.dataDirectory);
   const secretsManager = await listenOnLoopback(createSecretsManager(options.secrets));
   const endpoints = {
     dynamodb: dynamo.url,
@@ -158,8 +158,8 @@ export async function startServices(options: {
   }
 
   async function stop(): Promise<void> {
-    httpAgent.destroy();
     await Promise.all([fauxqs.close(), dynamo.stop(), secretsManager.stop()]);
+    httpAgent.destroy();
   }
 
   return {

@@ -186,6 +186,20 @@ describe("hosts", () => {
     expect(await reports()).toEqual([{ subject: "Sweep", message: "done" }]);
   });
 
+  it("stops cleanly in the middle of writes", async () => {
+    const { services, stop } = await run({});
+    const dynamo = services.connect("dynamodb", DynamoDB);
+    const TableName = services.variables.SIGNALBOX_TABLE;
+    const Item = { pk: { S: "a" }, sk: { S: "b" } };
+    async function writeForever() {
+      for (;;) await dynamo.putItem({ TableName, Item });
+    }
+    const writers = Promise.allSettled(Array.from({ length: 30 }, writeForever));
+    await dynamo.putItem({ TableName, Item });
+    await stop();
+    expect((await writers).map(({ reason }) => reason.code)).toEqual(Array(30).fill("ECONNREFUSED"));
+  });
+
   it("keeps the table on disk between runs", async () => {
     const dataDirectory = await mkdtemp(join(tmpdir(), "signalbox-data-"));
     onTestFinished(() => rm(dataDirectory, { recursive: true }));
