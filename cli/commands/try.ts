@@ -33,10 +33,13 @@ export function addTryCommand(program: Command): void {
     )
     .option("--json", "print one JSON value")
     .action(async (options: TryOptions) => {
+      // Bad input is refused before the pipeline, which is slow to load.
+      const { readTrialInput } = await import("../local/try-input.ts");
+      const input = await readTrialInput(options);
       const [{ tryRange }, { renderTrial }] = await Promise.all([
         import("../local/try.ts"),
         import("../local/render-trial.ts"),
       ]);
-      printResult(options, await tryRange(options), renderTrial);
+      printResult(options, await tryRange(input, options), renderTrial);
     });
 }

@@ -1,9 +1,9 @@
 import type { LogRecord } from "../../shared/runtime/host.ts";
 import { printProgress } from "../output.ts";
 
-/** One line for each job that concerns a pull request, and for anything that went wrong. */
+/** One line for each stage that a pull request passes, and for anything that went wrong. */
 export function printStage({ level, message, pull, function: stage, error }: LogRecord): void {
-  if (level === "info" && !pull) return;
+  if (level === "info" && (!pull || stage === "reconcile")) return;
   const what = [level === "info" ? undefined : level, message, error].filter(Boolean).join(": ");
   printProgress(`  ${String(stage ?? "runner").padEnd(9)} ${pull ? `${pull}  ` : ""}${what}`);
 }

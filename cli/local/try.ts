@@ -1,12 +1,12 @@
-import { resolve } from "node:path";
-import { type SandboxModel, type SandboxPipeline, startSandboxPipeline } from "../../infra/local/sandbox-pipeline.ts";
+import { type SandboxPipeline, startSandboxPipeline } from "../../infra/local/sandbox-pipeline.ts";
 import type { SandboxPullRequest } from "../../infra/sandbox/github/index.ts";
 import { settingsSchema } from "../../shared/config/settings.ts";
-import { git, mergeBase, resolveCommit } from "../../shared/git/git.ts";
+import { git } from "../../shared/git/git.ts";
 import { readMarker } from "../../shared/render/marker.ts";
 import type { TryOptions } from "../commands/try.ts";
-import { printProgress, UsageError } from "../output.ts";
+import { printProgress } from "../output.ts";
 import { forgetCredentials, printStage, withPipeline } from "./session.ts";
+import type { TrialInput } from "./try-input.ts";
 
 const REPOSITORY = "sandbox/trial";
 const INTERRUPTED = 130;
@@ -26,26 +26,6 @@ export interface TrialPush {
   merged: boolean;
   comments: TrialComment[];
   usage: { githubRequests: number; gateRequests: number; modelCalls: number; modelInputBytes: number };
-}
-
-function chooseModel({ model }: TryOptions): SandboxModel {
-  if (model !== "anthropic") return model;
-  const apiKey = process.env.ANTHROPIC_API_KEY?.trim();
-  if (!apiKey) throw new UsageError("--model anthropic needs ANTHROPIC_API_KEY");
-  return { apiKey, baseUrl: process.env.ANTHROPIC_BASE_URL || "https://api.anthropic.com" };
-}
-
-async function resolveRange(directory: string, options: TryOptions): Promise<{ base: string; heads: string[] }> {
-  const base = await resolveCommit(directory, options.base);
-  const heads: string[] = [];
-  for (const revision of options.head) {
-    const head = await resolveCommit(directory, revision);
-    if ((await mergeBase(directory, options.base, revision)) === head) {
-      throw new Error(`"${revision}" has no commits that "${options.base}" lacks, so there is no pull request to open`);
-    }
-    heads.push(head);
-  }
-  return { base, heads };
 }
 
 function commentsOf(pull: SandboxPullRequest, appLogin: string): TrialComment[] {
@@ -89,10 +69,8 @@ async function follow(box: SandboxPipeline, pull: SandboxPullRequest, options: T
   return { proposal, gateRequests, requestsSoFar: countRequests() };
 }
 
-export async function tryRange(options: TryOptions): Promise<{ pushes: TrialPush[] }> {
-  const model = chooseModel(options);
-  const directory = resolve(options.repo);
-  const { base, heads } = await resolveRange(directory, options);
+export async function tryRange(input: TrialInput, options: TryOptions): Promise<{ pushes: TrialPush[] }> {
+  const { model, directory, base, heads } = input;
   forgetCredentials();
 
   const modelRequestBytes: number[] = [];
