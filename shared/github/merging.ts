@@ -8,10 +8,22 @@ export type MergeResult =
   { result: "merged" | "queued" } | { result: "head-moved" | "base-moved" | "refused"; reason: string };
 
 /** Merges or enqueues exactly `pull.head`. A 5xx is thrown: whoever tries again reads the state first. */
-export async function mergeAtHead(client: RepositoryClient, pull: Pull, method: MergeMethod): Promise<MergeResult> {
+export async function mergeAtHead(
+  client: RepositoryClient,
+  pull: Pull,
+  method: MergeMethod,
+  commit: { title?: string; message?: string } = {},
+): Promise<MergeResult> {
   if (pull.hasMergeQueue) return enqueue(client, pull);
   try {
-    await client.octokit.pulls.merge({ ...client.at, pull_number: pull.number, sha: pull.head, merge_method: method });
+    await client.octokit.pulls.merge({
+      ...client.at,
+      pull_number: pull.number,
+      sha: pull.head,
+      merge_method: method,
+      commit_title: commit.title,
+      commit_message: commit.message,
+    });
     return { result: "merged" };
   } catch (error) {
     const status = statusOf(error);

@@ -18,10 +18,30 @@ export async function reviewGroup(
   group: Group,
   snapshot: Snapshot | undefined,
 ): Promise<GroupResult | Gap> {
+  return toGroupResult(bundle, await askGroup(model, bundle, group, snapshot));
+}
+
+/** What the model said of one group, unchecked. */
+export interface GroupAnswer {
+  group: Group;
+  evidence: string;
+  answer: FindAnswer | ModelFailure;
+}
+
+export async function askGroup(
+  model: Model,
+  bundle: Bundle,
+  group: Group,
+  snapshot: Snapshot | undefined,
+): Promise<GroupAnswer> {
   const files = filesOf(bundle, group);
   const evidence = group.scout && snapshot ? await scout(model, files, snapshot) : "";
-  const answer = await tryAsk(model, findPrompt(bundle, files, evidence));
+  return { group, evidence, answer: await tryAsk(model, findPrompt(bundle, files, evidence)) };
+}
+
+export function toGroupResult(bundle: Bundle, { group, evidence, answer }: GroupAnswer): GroupResult | Gap {
   if (answer instanceof ModelFailure) return gapFrom(answer, group.paths);
+  const files = filesOf(bundle, group);
   const checked = answer.passes.filter(({ status }) => status === "checked").map(({ id }) => id);
   return {
     patchKeys: files.map(({ patchKey }) => patchKey),

@@ -26,10 +26,9 @@ export async function auditThreads(
 ): Promise<AuditResult> {
   const result: AuditResult = { decisions: [], gaps: [] };
   await mapInParallel(cases, MODEL_CONCURRENCY, async (auditCase) => {
-    const { finding, content, replies } = auditCase;
-    const isGone = content === undefined && !finding.isAboutRemoval && !replies.some(({ isNew }) => isNew);
+    const { finding } = auditCase;
     const others = pushed.filter(({ path }) => path !== finding.path);
-    const answer = isGone ? FILE_IS_GONE : await tryAsk(model, auditPrompt(auditCase, listWithinBudget(others)));
+    const answer = await askAudit(model, auditCase, others);
     if (answer instanceof ModelFailure) {
       result.gaps.push({
         ...gapFrom(answer, [finding.path]),
@@ -40,6 +39,16 @@ export async function auditThreads(
     }
   });
   return result;
+}
+
+export async function askAudit(
+  model: Model,
+  auditCase: AuditCase,
+  others: readonly ReviewFile[],
+): Promise<AuditAnswer | ModelFailure> {
+  const { finding, content, replies } = auditCase;
+  const isGone = content === undefined && !finding.isAboutRemoval && !replies.some(({ isNew }) => isNew);
+  return isGone ? FILE_IS_GONE : tryAsk(model, auditPrompt(auditCase, listWithinBudget(others)));
 }
 
 /** The model reads the code and the replies. Who may close a finding, and on what evidence, is decided here. */
