@@ -3,6 +3,7 @@ import { Command, CommanderError } from "commander";
 import { addConfigCommand } from "./commands/config.ts";
 import { addDepsCommand } from "./commands/deps.ts";
 import { addCheckCommand, addReviewCommand } from "./commands/review.ts";
+import { addRunCommand, addStepsCommand } from "./commands/run.ts";
 import { addStartCommand } from "./commands/start.ts";
 import { addTryCommand } from "./commands/try.ts";
 import { EXIT, printProgress, UsageError } from "./output.ts";
@@ -19,6 +20,8 @@ addReviewCommand(program);
 addCheckCommand(program);
 addDepsCommand(program);
 addConfigCommand(program);
+addRunCommand(program);
+addStepsCommand(program);
 
 try {
   await program.parseAsync();

@@ -24,3 +24,21 @@ export function oneLine(text: string): string {
 export function indent(text: string, prefix: string): string {
   return prefix + text.replaceAll("\n", `\n${prefix}`);
 }
+
+/** Rows of cells, lined up. */
+export function columns(rows: readonly (readonly string[])[]): string {
+  const widths = rows[0]?.map((_cell, at) => Math.max(...rows.map((row) => row[at]?.length ?? 0))) ?? [];
+  return rows
+    .map((row) =>
+      row
+        .map((cell, at) => oneLine(cell).padEnd(widths[at] ?? 0))
+        .join("  ")
+        .trimEnd(),
+    )
+    .join("\n");
+}
+
+/** For an option that may be given more than once. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -6,8 +6,6 @@ import { localSettings } from "../settings.ts";
 import type { ModelChoice } from "./choices.ts";
 import { codingCliTransport, installedClis, type Launch } from "./coding-cli.ts";
 
-export const NO_KEY = "there is no model: set ANTHROPIC_API_KEY, or name an installed coding CLI with --cli";
-
 export interface OpenModel extends Model {
   /** `anthropic`, `scripted`, or the coding CLI. */
   name: string;

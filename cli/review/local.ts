@@ -1,7 +1,7 @@
 import { type CheckResult, decideByPaths, runCheck } from "../../shared/checks/repository-check.ts";
-import { loadConfig } from "../../shared/config/effective.ts";
-import { CONFIG_PATHS } from "../../shared/config/paths.ts";
+import { configAtBase } from "../../shared/config/from-source.ts";
 import { type Range, withGitChange } from "../../shared/git/change-source.ts";
+import { NO_MODEL } from "../../shared/model/no-model.ts";
 import { NO_USAGE, type Usage } from "../../shared/model/types.ts";
 import { plural } from "../../shared/render/markdown.ts";
 import { buildBundle } from "../../shared/review/bundle.ts";
@@ -11,7 +11,7 @@ import type { TreeReader } from "../../shared/review/snapshot.ts";
 import type { Bundle } from "../../shared/review/types.ts";
 import type { ModelChoice } from "../model/choices.ts";
 import type { Launch } from "../model/coding-cli.ts";
-import { NO_KEY, withModel } from "../model/open-model.ts";
+import { withModel } from "../model/open-model.ts";
 import { localSettings } from "../settings.ts";
 
 export interface Terminal extends Launch {
@@ -27,19 +27,13 @@ interface Spending {
 export type LocalReview = Review & Spending & { reviewedFiles: number };
 export type LocalChecks = { checks: CheckResult[] } & Spending;
 
-/** The configuration comes from the base, so that a change cannot excuse itself. */
 function withBundle<Result>(
   range: Range,
   { env }: Launch,
   use: (bundle: Bundle, readTree: TreeReader) => Promise<Result>,
 ): Promise<Result> {
   return withGitChange(range, async ({ source, readTree }) => {
-    const stored = await source.read("trusted", CONFIG_PATHS);
-    // A file that is not text must not pass for an empty one.
-    const [file] = CONFIG_PATHS.flatMap((path, at) => (stored[at] ? { path, text: stored[at].text ?? "\0" } : []));
-    const { config, problems } = loadConfig(localSettings(env).defaults, file);
-    if (problems.length > 0)
-      throw new Error(`the configuration at ${range.base} is not valid:\n${problems.join("\n")}`);
+    const config = await configAtBase(source, localSettings(env).defaults);
     return use(await buildBundle(source, config), readTree);
   });
 }
@@ -51,7 +45,7 @@ export function dryRunRange(range: Range, launch: Launch): Promise<DryRun> {
 export function reviewRange(options: Range & ModelChoice, terminal: Terminal): Promise<LocalReview> {
   return withBundle(options, terminal, (bundle, readTree) =>
     withModel(options, terminal, async (model) => {
-      if (!model && options.model !== "none") throw new Error(`${NO_KEY}. --dry-run needs neither`);
+      if (!model && options.model !== "none") throw new Error(`${NO_MODEL}. --dry-run needs neither`);
       if (!model) {
         const passes = bundle.config.review.passes.map(({ id }) => ({ id, status: "unverified" as const }));
         const nothing = { findings: [], gaps: [], reviewedFiles: 0, model: "none", usage: NO_USAGE };
@@ -78,7 +72,7 @@ export function checkRange(options: Range & ModelChoice & { only?: string[] }, l
       const results = checks.map(
         async (check, index): Promise<CheckResult> =>
           byPaths[index] ??
-          (model ? runCheck(model, check, bundle) : { name: check.name, status: "undecided", reason: NO_KEY }),
+          (model ? runCheck(model, check, bundle) : { name: check.name, status: "undecided", reason: NO_MODEL }),
       );
       return { checks: await Promise.all(results), model: model?.name ?? "none", usage: model?.usage ?? NO_USAGE };
     });

@@ -3,9 +3,13 @@ import { Ajv } from "ajv";
 import { expect, it } from "vitest";
 import { parse } from "yaml";
 import { configSchemaText } from "../../scripts/config-schema.ts";
+import { stepsPageText } from "../../scripts/steps-page.ts";
 import { parseConfig } from "../../shared/config/parse.ts";
 
-it.each([["signalbox.schema.json", configSchemaText]])("%s is current (npm run generate)", async (path, text) => {
+it.each([
+  ["signalbox.schema.json", configSchemaText],
+  ["docs/steps.md", stepsPageText],
+])("%s is current (npm run generate)", async (path, text) => {
   expect(await readFile(path, "utf8")).toBe(await text());
 });
 

@@ -6,6 +6,7 @@
  * verify Confirms, unless the quoted line has MIRAGE.
  * audit  Fixed once the quoted code is gone. "won't fix" or "intended" declines, and "?" asks.
  * check  Yes if the change has BEHAVIOUR.
+ * describe-pull, describe-issue  Hand back the commits and template, or the request and the labels that it names.
  */
 
 export type ScriptedAnswer = { json: unknown } | { toolCalls: { name: string; input: unknown }[] } | { text: string };
@@ -32,6 +33,8 @@ const PURPOSE_BY_FIELD: Record<string, string> = {
   findings: "find",
   duplicateOf: "verify",
   declineReplyId: "audit",
+  pullTitle: "describe-pull",
+  issueTitle: "describe-issue",
   answer: "check",
 };
 
@@ -59,6 +62,10 @@ export function scriptedAnswer(body: unknown): ScriptedAnswer {
       return { json: verify(prompt) };
     case "audit":
       return { json: audit(prompt) };
+    case "describe-pull":
+      return { json: describePull(prompt) };
+    case "describe-issue":
+      return { json: describeIssue(prompt) };
     case "check":
       return {
         json: { answer: /^\d+\+\|.*BEHAVIOUR/m.test(prompt) ? "yes" : "no", reason: `${LABEL} A stand-in answered.` },
@@ -177,6 +184,23 @@ function audit(prompt: string): object {
     replies: decline ? "decline" : otherwise,
     declineReplyId: decline?.id ?? "",
     answer: replies.length > 0 && !decline ? `${LABEL} A stand-in read your reply, and has nothing to add.` : "",
+  };
+}
+
+function describePull(prompt: string): object {
+  const subjects = entriesOf<string>(prompt, "commits").map((message) => message.split("\n")[0]);
+  const parts = [`${LABEL} A stand-in listed the commits.`, ...entriesOf<string>(prompt, "template"), ...subjects];
+  return { pullTitle: `${LABEL} ${subjects[0]}`.slice(0, 72), pullBody: parts.join("\n\n") };
+}
+
+function describeIssue(prompt: string): object {
+  const [request = ""] = entriesOf<string>(prompt, "request");
+  const labels = entriesOf<{ name: string }>(prompt, "labels").map(({ name }) => name);
+  return {
+    issueTitle: `${LABEL} ${request.split("\n")[0]}`.slice(0, 72),
+    issueBody: `${LABEL} A stand-in copied the request.\n\n${request}`,
+    category: /\bbug\b/i.test(request) ? "bug" : "feature",
+    labels: labels.filter((name) => request.includes(name)),
   };
 }
 
