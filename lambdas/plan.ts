@@ -12,8 +12,8 @@ export function createHandler(host: Host): QueueHandler {
   const withModel = modelAccess(host);
   return consume(createRuntime(host, "plan"), "plan", {
     work: async (job, services) => planReview(await withModel(await withGitHub(services)), job),
-    async giveUp({ pull }, error, { queues }) {
-      if (!(error instanceof Gone)) await queues.send({ kind: "review-died", pull, reason: messageOf(error) });
+    async giveUp({ pull, retries }, error, { queues }) {
+      if (!(error instanceof Gone)) await queues.send({ kind: "review-died", pull, retries, reason: messageOf(error) });
     },
   });
 }

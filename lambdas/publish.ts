@@ -1,7 +1,7 @@
 import { githubAccess } from "../shared/github/app.ts";
+import { showDeadReview } from "../shared/pipeline/dead-review.ts";
 import { concludeMergeGroup } from "../shared/pipeline/merge-group.ts";
 import { publishRun } from "../shared/pipeline/publish.ts";
-import { showDeadReview } from "../shared/pipeline/show-review.ts";
 import { consume, type QueueHandler } from "../shared/queue/consume.ts";
 import { onLambda } from "../shared/runtime/entry.ts";
 import { Gone, messageOf } from "../shared/runtime/errors.ts";

@@ -21,7 +21,7 @@ export function parseConfig(text: string): ParsedConfig {
   if (text.length > MAX_CONFIG_LENGTH) return refuse(1, "the file is larger than 100 KB");
   if (text.includes("\0")) return refuse(1, "the file is not UTF-8 text; save it as UTF-8");
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
+  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, prettyErrors: false, merge: true });
   const [syntaxError] = document.errors;
   if (syntaxError) return refuse(lineCounter.linePos(syntaxError.pos[0]).line, syntaxError.message);
 

@@ -7,16 +7,14 @@ import { NO_USAGE } from "../model/types.ts";
 import type { JobOf, RunRef } from "../queue/jobs.ts";
 import { plural } from "../render/markdown.ts";
 import { Wait } from "../runtime/errors.ts";
-import { isoTime, MINUTE } from "../runtime/time.ts";
+import { isoTime } from "../runtime/time.ts";
 import { VERDICT_LABEL } from "../webhook/reduce.ts";
+import { setJoinDeadline, setResultDeadline } from "./end-run.ts";
 import { notRunCause, notRunOutcome } from "./not-run.ts";
 import { prepareRun } from "./prepare.ts";
-import { alarmId, runData, runKey } from "./run-data.ts";
+import { runData, runKey } from "./run-data.ts";
 import type { ModelServices } from "./run-model.ts";
 
-/** A run is joined with whatever it has after the first. After the second it is shown as failed. */
-const JOIN_DEADLINE = 30 * MINUTE;
-const RESULT_DEADLINE = 60 * MINUTE;
 const RUNNING_WAIT_SECONDS = 20;
 
 /** Pins the head, works out what is new since the last run, and fans out. */
@@ -41,13 +39,7 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const run: RunRef = { pull: ref, head: pull.head, runId: services.newId() };
   const isAskedFor = request.verdict === true || running?.wantsVerdict === true;
   const wantsVerdict = !cause && (isAskedFor || hasLabel(pull, VERDICT_LABEL)) && mayGiveVerdict(context, isAskedFor);
-  const overdue = {
-    kind: "review-died",
-    pull: ref,
-    runId: run.runId,
-    reason: "it did not finish within an hour",
-  } as const;
-  await queues.setAlarm(alarmId("result", ref), overdue, services.now() + RESULT_DEADLINE);
+  await setResultDeadline(services, ref, run.runId);
   await changeState(records, () => ({ run: { id: run.runId, head: pull.head, wantsVerdict, isDispatched: false } }));
   if (wantsVerdict) await takeSeat(context, OWN_REVIEWER);
 
@@ -58,8 +50,7 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const record = { id: run.runId, head: pull.head, base: pull.base, startedAt: services.now(), parts, request };
   await records.runs.at(runKey(run)).put(record);
 
-  if (parts.length > 0)
-    await queues.setAlarm(alarmId("join", ref), { kind: "join", ...run }, services.now() + JOIN_DEADLINE);
+  if (parts.length > 0) await setJoinDeadline(services, run);
   else await queues.send({ kind: cause ? "publish" : "join", ...run });
   await Promise.all(
     parts.map((part) => queues.send(part === "audit" ? { kind: "audit", ...run } : { kind: "part", part, ...run })),

@@ -14,56 +14,57 @@ import type { JobOf } from "../queue/jobs.ts";
 import type { Summary } from "../render/summary.ts";
 import { statusOf } from "../review/coverage.ts";
 import { digest } from "../runtime/digest.ts";
-import { DAY, MINUTE } from "../runtime/time.ts";
 import type { Blobs } from "../store/blobs.ts";
 import type { Run } from "../store/records.ts";
-import { alarmId, currentRun, type RunOutcome, runData } from "./run-data.ts";
+import { endRun, retryLater } from "./end-run.ts";
+import { currentRun, type RunOutcome, runData } from "./run-data.ts";
 import { SECOND_REVIEWER } from "./second-opinion.ts";
-import { endRun, showReview } from "./show-review.ts";
-
-const MAX_RETRIES = 3;
-const RETRY_AFTER = 15 * MINUTE;
+import { showReview } from "./show-review.ts";
 
 /** Posts the review, settles threads, and refreshes the summary and the check runs. */
-export function publishRun(services: GitHubServices, blobs: Blobs, job: JobOf<"publish">): Promise<string> {
-  return withPullLease(services, job.pull, async () => {
+export async function publishRun(services: GitHubServices, blobs: Blobs, job: JobOf<"publish">): Promise<string> {
+  const message = await withPullLease(services, job.pull, async () => {
     const run = await currentRun(services, job);
     const context = await openPull(services, job.pull);
-    const { pull, records, ref } = context;
-    if (pull.state !== "open" || pull.head !== run.head || pull.base !== run.base) {
-      await records.reviews
-        .at(run.head)
-        .update((review) =>
-          review?.status === "running"
-            ? { ...review, status: "not-run", reason: "the pull request moved on first" }
-            : undefined,
-        );
-      // The event that announced the new head may have been lost.
-      if (pull.state === "open")
-        await services.queues.send({ ...run.request, kind: "review", pull: ref, askedBy: undefined });
-      await endRun(context, run.id);
-      return "superseded";
-    }
+    const { state, head, base } = context.pull;
+    if (state !== "open" || head !== run.head || base !== run.base) return giveWay(context, run);
+    return publishOutcome(context, run, await runData(blobs, job).require("outcome"));
+  });
+  // Outside the lease, or the gate would find it still held.
+  await endRun(services, job.pull, job.runId);
+  return message;
+}
 
-    const outcome = await runData(blobs, job).require("outcome");
-    const notices = await applyOutcome(context, outcome, digest(run.id));
-    const open = (await records.findings.list()).filter(({ status }) => status === "open");
-    const summary = await showReview(context, {
-      status: outcome.coverage ? statusOf(outcome.coverage, open.length) : "not-run",
-      ...outcome,
-      notices: [...outcome.notices, ...notices],
-    });
-    await giveOpinions(context, outcome, summary);
-    await scheduleRetry(context, run, outcome);
+async function giveWay({ services, ref, records, pull }: PullContext, run: Run): Promise<string> {
+  const reason = "the pull request moved on first";
+  await records.reviews
+    .at(run.head)
+    .update((review) => (review?.status === "running" ? { ...review, status: "not-run", reason } : undefined));
+  // The event that announced the new head may have been lost.
+  if (pull.state === "open")
+    await services.queues.send({ ...run.request, kind: "review", pull: ref, askedBy: undefined });
+  return "superseded";
+}
 
+async function publishOutcome(context: PullContext, run: Run, outcome: RunOutcome): Promise<string> {
+  const { services, ref, records } = context;
+  const notices = await applyOutcome(context, outcome, digest(run.id));
+  const open = (await records.findings.list()).filter(({ status }) => status === "open");
+  const summary = await showReview(context, {
+    status: outcome.coverage ? statusOf(outcome.coverage, open.length) : "not-run",
+    ...outcome,
+    notices: [...outcome.notices, ...notices],
+  });
+  await giveOpinions(context, outcome, summary);
+  await retryIfWorthIt(context, run, outcome);
+
+  if (outcome.coverage) {
     // Findings that another run published meanwhile have not been audited at this head.
     const accounted = new Set([...outcome.places, ...outcome.raise].map(({ id }) => id));
-    if (outcome.coverage && open.some(({ id }) => !accounted.has(id)))
-      await services.queues.send({ kind: "review", pull: ref });
-    if (outcome.coverage) await changeState(records, () => ({ publishedRun: { id: run.id, head: run.head } }));
-    await endRun(context, run.id);
-    return `review ${summary.status}: ${outcome.raise.length} raised, ${open.length} open`;
-  });
+    if (open.some(({ id }) => !accounted.has(id))) await services.queues.send({ kind: "review", pull: ref });
+    await changeState(records, () => ({ publishedRun: { id: run.id, head: run.head } }));
+  }
+  return `review ${summary.status}: ${outcome.raise.length} raised, ${open.length} open`;
 }
 
 async function applyOutcome(
@@ -108,22 +109,15 @@ async function giveOpinions(
 }
 
 /** An outage passes and a day ends. A refusal or a limit would only repeat. */
-async function scheduleRetry(
+async function retryIfWorthIt(
   { services, ref }: PullContext,
   { request }: Run,
   { coverage, checks }: RunOutcome,
 ): Promise<void> {
-  const kinds = coverage?.gaps.map(({ kind }) => kind) ?? [];
-  const { retries = 0 } = request;
+  if (!coverage) return;
+  const kinds = coverage.gaps.map(({ kind }) => kind);
+  if (kinds.includes("daily-cap")) return retryLater(services, ref, request, { tomorrow: true });
   const isPassing =
-    kinds.includes("outage") ||
-    kinds.includes("died") ||
-    (coverage && checks.some(({ status }) => status === "undecided"));
-  const now = services.now();
-  const dueAt = kinds.includes("daily-cap")
-    ? now - (now % DAY) + DAY + MINUTE
-    : isPassing && now + RETRY_AFTER * 2 ** retries;
-  if (!dueAt || retries >= MAX_RETRIES) return;
-  const again = { ...request, kind: "review", pull: ref, askedBy: undefined, retries: retries + 1 } as const;
-  await services.queues.setAlarm(alarmId("retry", ref), again, dueAt);
+    kinds.includes("outage") || kinds.includes("died") || checks.some(({ status }) => status === "undecided");
+  if (isPassing) await retryLater(services, ref, request);
 }

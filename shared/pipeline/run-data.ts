@@ -1,7 +1,7 @@
 import type { CheckResult } from "../checks/repository-check.ts";
 import type { Assessment } from "../flows/verdicts.ts";
 import type { NotRunCause } from "../gate/types.ts";
-import type { PullRef, RunRef } from "../queue/jobs.ts";
+import type { RunRef } from "../queue/jobs.ts";
 import type { Coverage } from "../review/coverage.ts";
 import type { Bundle, Finding, Group, Snapshot } from "../review/types.ts";
 import { Gone } from "../runtime/errors.ts";
@@ -60,10 +60,6 @@ export function runData(blobs: Blobs, { pull, runId }: Pick<RunRef, "pull" | "ru
     },
     put: (name, data) => blobs.put(`${folder}/${name}`, data),
   };
-}
-
-export function alarmId(kind: "join" | "result" | "retry", { repoId, number }: PullRef): string {
-  return `${kind}#${repoId}#${number}`;
 }
 
 export function runKey({ head, runId }: Pick<RunRef, "head" | "runId">): string {

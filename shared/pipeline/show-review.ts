@@ -1,12 +1,8 @@
-import { withPullLease } from "../flows/lease.ts";
-import { addToTimeline, changeState, openPull, type PullContext } from "../flows/open-pull.ts";
+import { addToTimeline, type PullContext } from "../flows/open-pull.ts";
 import { ensureCheckRun } from "../github/check-runs.ts";
-import type { GitHubServices } from "../github/client.ts";
 import { ensureComment, findMarked } from "../github/comments.ts";
 import { NO_USAGE } from "../model/types.ts";
-import type { JobOf } from "../queue/jobs.ts";
 import { pullPageUrl } from "../render/links.ts";
-import { shorten } from "../render/markdown.ts";
 import {
   isScripted,
   renderRepositoryCheck,
@@ -16,7 +12,7 @@ import {
 } from "../render/summary.ts";
 import { isoTime } from "../runtime/time.ts";
 import { threadOf } from "../threads/cases.ts";
-import { alarmId, type RunOutcome } from "./run-data.ts";
+import type { RunOutcome } from "./run-data.ts";
 
 type Result = Pick<Summary, "status" | "reason"> & Pick<RunOutcome, "notRun" | "coverage" | "checks" | "notices">;
 
@@ -84,36 +80,4 @@ export async function showReview(context: PullContext, result: Result): Promise<
     `${pull.head.slice(0, 7)}: review ${status}${isScripted(summary.models) ? " (scripted)" : ""}`,
   );
   return summary;
-}
-
-/** The gate is told before the run is closed, so that a crash in between repeats the hint and never loses it. */
-export async function endRun({ services, ref, records }: PullContext, runId: string | undefined): Promise<void> {
-  await services.queues.send({ kind: "evaluate", pull: ref, receivedAt: services.now() });
-  const before = await records.state.get();
-  if (before?.run?.id !== runId) return;
-  await changeState(records, ({ run }) => (run?.id === runId ? { run: undefined, swept: undefined } : undefined));
-  await Promise.all([
-    services.queues.cancelAlarm(alarmId("join", ref)),
-    services.queues.cancelAlarm(alarmId("result", ref)),
-  ]);
-}
-
-/** A review that died must end as a visible failure, never as silence. */
-export function showDeadReview(services: GitHubServices, job: JobOf<"review-died">): Promise<string> {
-  return withPullLease(services, job.pull, async () => {
-    const context = await openPull(services, job.pull);
-    const { pull, records, state, config } = context;
-    const review = await records.reviews.at(pull.head).get();
-    const isAnothers = job.runId
-      ? state.run?.id !== job.runId
-      : state.run?.isDispatched && state.run.head === pull.head;
-    if (isAnothers) return "another run has taken over";
-    if (pull.state === "open" && (!review || review.status === "running")) {
-      const reason = `Signalbox broke while reviewing: ${shorten(job.reason, 300)}`;
-      const checks = config.checks.map(({ name }) => ({ name, status: "undecided" as const, reason }));
-      await showReview(context, { status: "failed", reason, checks, notices: [] });
-    }
-    await endRun(context, state.run?.id);
-    return `review failed: ${job.reason}`;
-  });
 }

@@ -27,7 +27,7 @@ const jobSchema = z.discriminatedUnion("kind", [
   job("audit", inRun),
   job("join", inRun),
   job("publish", inRun),
-  job("review-died", { pull, reason: z.string(), runId: z.string().optional() }),
+  job("review-died", { pull, reason: z.string(), runId: z.string().optional(), retries: z.int().optional() }),
   job("merge-group", { repository, sha, baseSha: sha }),
   job("evaluate", { pull, receivedAt: z.number(), head: sha.optional(), attempt: z.int().optional() }),
   job("evaluate-commit", { repository, sha, receivedAt: z.number(), attempt: z.int().optional() }),

@@ -1,7 +1,7 @@
 import { type Model, ModelFailure, tryAsk } from "../model/types.ts";
 import { shorten } from "../render/markdown.ts";
 import { MAX_FINDINGS_PER_GROUP } from "./limits.ts";
-import { locate, normalizeCode } from "./locate.ts";
+import { type Location, locate, normalizeCode } from "./locate.ts";
 import { linesOf } from "./patch.ts";
 import { filesOf } from "./plan.ts";
 import { type FindAnswer, findPrompt } from "./prompts/find.ts";
@@ -70,7 +70,7 @@ export function toCandidates(
     const file = files.find(({ path }) => path === finding.path);
     const quote = finding.quote.slice(0, MAX_CODE_LENGTH);
     const location = file && locate(file, quote, finding.line);
-    if (!file || !location || isSecondThought(finding, file)) return [];
+    if (!file || !location || isSecondThought(finding, file, location)) return [];
     const isUsable = finding.suggestion.length <= MAX_CODE_LENGTH && finding.suggestion.trim() !== finding.quote.trim();
     return [
       {
@@ -92,10 +92,12 @@ export function toCandidates(
 
 /** Code that passed an earlier review draws only blockers. Otherwise every push could bring a new objection. */
 function isSecondThought(
-  { severity, quote, sameAs }: FindAnswer["findings"][number],
-  { reviewedLines }: ReviewFile,
+  { severity, sameAs }: FindAnswer["findings"][number],
+  { reviewedLines, content = "" }: ReviewFile,
+  { first, last, isAboutRemoval }: Location,
 ): boolean {
-  if (!reviewedLines || severity === "blocker" || sameAs) return false;
-  const quoted = linesOf(normalizeCode(quote));
-  return quoted.length > 0 && quoted.every((text) => reviewedLines.includes(text));
+  if (!reviewedLines || severity === "blocker" || sameAs || isAboutRemoval) return false;
+  return linesOf(content)
+    .slice(first - 1, last)
+    .every((text) => reviewedLines.includes(normalizeCode(text)));
 }
