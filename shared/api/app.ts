@@ -1,7 +1,12 @@
 import { OpenAPIHono } from "@hono/zod-openapi";
+import { z } from "zod";
+import { messagePage } from "../dashboard/parts.ts";
+import { respond } from "../dashboard/respond.ts";
+import { addPages } from "../dashboard/routes.ts";
 import { messageOf } from "../runtime/errors.ts";
 import { toApiError } from "./errors.ts";
 import { addOperationRoutes } from "./operation-routes.ts";
+import { addOperatorRoutes } from "./operator-routes.ts";
 import type { App } from "./route.ts";
 import { addStateRoutes } from "./state-routes.ts";
 import { addSweepRoutes } from "./sweep-routes.ts";
@@ -12,6 +17,18 @@ export function createApp(): App {
   addStateRoutes(app);
   addOperationRoutes(app);
   addSweepRoutes(app);
+  addOperatorRoutes(app);
+  addPages(app);
+
+  const health = { "application/json": { schema: z.object({ status: z.literal("ok") }) } };
+  app.openAPIRegistry.registerPath({
+    method: "get",
+    path: "/healthz",
+    summary: "Answers while the API is up",
+    operationId: "getHealth",
+    security: [],
+    responses: { 200: { description: "The API is up", content: health } },
+  });
 
   app.openAPIRegistry.registerComponent("securitySchemes", "bearer", {
     type: "http",
@@ -20,7 +37,12 @@ export function createApp(): App {
   });
   app.doc31("/v1/openapi.json", { openapi: "3.1.0", info: { title: "Signalbox", version: "1" } });
 
-  app.notFound((context) => context.json({ error: { code: "not-found", message: "There is no such route." } }, 404));
+  app.notFound((context) => {
+    const isBrowser = context.req.header("accept")?.includes("text/html") && !context.req.path.startsWith("/v1");
+    return isBrowser
+      ? respond({ context }, messagePage("Not found", "There is no page at this address."), 404)
+      : context.json({ error: { code: "not-found", message: "There is no such route." } }, 404);
+  });
   app.onError((error, context) => {
     const { status, code, message, retryAfter } = toApiError(error);
     if (status === 500) context.env.logError(messageOf(error), error.stack);

@@ -1,4 +1,5 @@
 import { createHash, timingSafeEqual } from "node:crypto";
+import pLimit from "p-limit";
 import type { Person } from "../flows/guards.ts";
 import { findRepository } from "../github/access.ts";
 import type { GitHubServices } from "../github/client.ts";
@@ -29,18 +30,28 @@ export const OPERATOR: Caller = { login: "operator", isOperator: true, accessTo:
 /** Only what looks like a GitHub token is ever sent on, so a mistyped operator token stays here. */
 const GITHUB_TOKEN = /^(gh[a-z]_|github_pat_)[\w.-]+$|^[0-9a-f]{40}$/;
 
+/** The token may just have been replaced. Wrong ones cause no more reads of the secret than this allows. */
+const REREAD_AFTER_MS = 2000;
+
 export async function authenticate(
   services: Services,
   fetch: typeof globalThis.fetch,
   authorization: string | undefined,
 ): Promise<Caller> {
   const token = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
-  if (token && isSameSecret(token, (await services.secrets.read("operator")).token)) return OPERATOR;
+  async function isOperator(maxAge?: number): Promise<boolean> {
+    return token !== undefined && isSameSecret(token, (await services.secrets.read("operator", maxAge)).token);
+  }
+  if (await isOperator()) return OPERATOR;
   const caller = token && GITHUB_TOKEN.test(token) ? await githubCaller(services, fetch, token) : undefined;
+  if (!caller && (await isOperator(REREAD_AFTER_MS))) return OPERATOR;
   if (!caller)
     throw new Refused("unauthorized", "Send the operator token, or your GitHub token, as Authorization: Bearer.");
   return caller;
 }
+
+/** GitHub turns away an account with 100 requests in flight. */
+const LOOKS_AT_ONCE = 20;
 
 export async function githubCaller(
   services: Services,
@@ -52,6 +63,8 @@ export async function githubCaller(
   if (!user) return undefined;
   const asked = new Map<string, Promise<{ id: number; access: Access } | undefined>>();
 
+  const limit = pLimit(LOOKS_AT_ONCE);
+
   async function look(name: string): Promise<{ id: number; access: Access } | undefined> {
     const [owner = "", repo = ""] = name.split("/");
     const found = await unless([403, 404, 451], octokit.repos.get({ owner, repo }));
@@ -62,7 +75,7 @@ export async function githubCaller(
     login: user.data.login,
     isOperator: false,
     async accessTo(name, repoId) {
-      asked.set(name, asked.get(name) ?? look(name));
+      asked.set(name, asked.get(name) ?? limit(look, name));
       const found = await asked.get(name);
       return found && (repoId === undefined || found.id === repoId) ? found.access : "none";
     },
@@ -87,6 +100,15 @@ export async function visibleRepository(
   const access = ref ? await caller.accessTo(name, ref.repoId) : "none";
   if (!ref || access === "none") throw new Refused("not-found", `${name} was not found.`);
   return { ref, person: { login: caller.login, isOperator: caller.isOperator, canWrite: access === "write" } };
+}
+
+export async function onlyReadable<Item>(
+  caller: Caller,
+  items: readonly Item[],
+  repositoryOf: (item: Item) => [name: string, repoId: number],
+): Promise<Item[]> {
+  const access = await Promise.all(items.map((item) => caller.accessTo(...repositoryOf(item))));
+  return items.filter((_, index) => access[index] !== "none");
 }
 
 /** Where a deployment has switched the merge command off, the API is no way around that. */

@@ -2,7 +2,7 @@ import { githubMessage, statusOf } from "../github/errors.ts";
 import { Gone, Refused, Wait } from "../runtime/errors.ts";
 
 export interface ApiError {
-  status: 400 | 401 | 403 | 404 | 409 | 500 | 502 | 503;
+  status: 400 | 401 | 403 | 404 | 409 | 410 | 500 | 502 | 503;
   code: string;
   message: string;
   retryAfter?: number;
@@ -18,6 +18,7 @@ const STATUS_BY_CODE: Record<string, ApiError["status"]> = {
   unauthorized: 401,
   forbidden: 403,
   "not-found": 404,
+  expired: 410,
 };
 
 export function toApiError(error: unknown): ApiError {

@@ -56,6 +56,7 @@ export function addRoute<
     method,
     path,
     summary,
+    operationId: operationIdOf(method, path),
     security: [{ bearer: [] }],
     request: { params, query, body: body && { content: json(body) } },
     responses: {
@@ -84,6 +85,16 @@ export function addRoute<
       }
     }
   });
+}
+
+/** `post /v1/repos/{owner}/{repo}/pulls/{number}/what-if` gives `postReposPullsWhatIf`. Client generators need one. */
+function operationIdOf(method: string, path: string): string {
+  const words =
+    path
+      .replace("{id}", "by-id")
+      .replace(/^\/v1|\{\w+\}/g, "")
+      .match(/[a-z]+/g) ?? [];
+  return method + words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
 }
 
 function json(schema: z.ZodType): Record<string, { schema: z.ZodType }> {

@@ -5,7 +5,7 @@ import { OUTCOMES } from "../gate/types.ts";
 import { worstFirst } from "../review/severity.ts";
 import { Refused } from "../runtime/errors.ts";
 import type { PullRecords } from "../store/store.ts";
-import { type ApiRequest, visibleRepository } from "./caller.ts";
+import { type ApiRequest, onlyReadable, visibleRepository } from "./caller.ts";
 import { type App, addRoute } from "./route.ts";
 import {
   findingSchema,
@@ -93,13 +93,8 @@ export function addStateRoutes(app: App): void {
         return { items: [], cursor: null };
       const repoId = repo ? (await visibleRepository(request, repo)).ref.repoId : undefined;
       const page = await services.store.listProposals({ repoId, outcome, cursor, limit });
-      const access = await Promise.all(
-        page.items.map(({ proposal, repoId }) => caller.accessTo(proposal.repo, repoId)),
-      );
-      return {
-        items: page.items.filter((_, index) => access[index] !== "none").map(({ proposal }) => proposal),
-        cursor: page.cursor,
-      };
+      const readable = await onlyReadable(caller, page.items, ({ proposal, repoId }) => [proposal.repo, repoId]);
+      return { items: readable.map(({ proposal }) => proposal), cursor: page.cursor };
     },
   });
 }

@@ -6,9 +6,7 @@ import { Refused } from "../runtime/errors.ts";
 import { requireMayMerge, visibleRepository } from "./caller.ts";
 import { type App, addRoute } from "./route.ts";
 import { pageOf, pagingQuery, repositoryParams, sweepReportSchema, sweepRequestSchema } from "./schemas.ts";
-import { reportFor } from "./visible-report.ts";
-
-const SWEEPS_PER_PAGE = 20;
+import { reportFor, reportsFor } from "./visible-report.ts";
 
 export function addSweepRoutes(app: App): void {
   addRoute(app, {
@@ -57,11 +55,7 @@ export function addSweepRoutes(app: App): void {
     summary: "Sweep reports, newest first",
     query: pagingQuery,
     answer: pageOf(sweepReportSchema),
-    async handle({ services: { store }, caller, query }) {
-      const { items, cursor } = await store.listSweeps({ cursor: query.cursor, limit: query.limit ?? SWEEPS_PER_PAGE });
-      const reports = await Promise.all(items.map(({ id }) => reportFor(store, caller, id)));
-      return { items: reports.filter((report) => report !== undefined), cursor };
-    },
+    handle: ({ services, caller, query }) => reportsFor(services.store, caller, query),
   });
 
   addRoute(app, {

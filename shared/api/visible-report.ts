@@ -1,6 +1,9 @@
 import { readSweepReport, type SweepReport } from "../flows/sweep/report.ts";
-import type { Store } from "../store/store.ts";
+import type { Paging, Store } from "../store/store.ts";
+import type { Page } from "../store/table.ts";
 import type { Caller } from "./caller.ts";
+
+const SWEEPS_PER_PAGE = 20;
 
 /** A sweep's report, narrowed to the repositories that the caller can read. Undefined if that leaves nothing. */
 export async function reportFor(store: Store, caller: Caller, id: string): Promise<SweepReport | undefined> {
@@ -12,4 +15,10 @@ export async function reportFor(store: Store, caller: Caller, id: string): Promi
   );
   const isEmpty = !report?.repos?.length && !report?.counts.candidates && !report?.attention.length;
   return isEmpty ? undefined : report;
+}
+
+export async function reportsFor(store: Store, caller: Caller, paging: Partial<Paging>): Promise<Page<SweepReport>> {
+  const { items, cursor } = await store.listSweeps({ cursor: paging.cursor, limit: paging.limit ?? SWEEPS_PER_PAGE });
+  const reports = await Promise.all(items.map(({ id }) => reportFor(store, caller, id)));
+  return { items: reports.filter((report) => report !== undefined), cursor };
 }

@@ -147,3 +147,28 @@ export interface SweepResult {
 
 export type DailyAmount = "usd" | "raised" | "fixed" | "declined";
 export type DailyTotals = { repo: string; repoId: number; day: string } & Partial<Record<DailyAmount, number>>;
+
+/** What a link or a session cookie unlocks. */
+export interface StoredPass {
+  until: number;
+  uses: number;
+  sealed: string;
+}
+
+/** A delivery that GitHub could not hand over, and has not since. */
+export interface FailedDelivery {
+  guid: string;
+  /** An int64, which a number cannot hold. */
+  id: string;
+  giveUpAt: number;
+  attempts: number;
+  /** Absent once it has been given up. */
+  nextAt?: number;
+}
+
+/** How far `reconcile` has read GitHub's log of deliveries. */
+export interface DeliveryScan {
+  readUpTo: number;
+  /** Set while a long backlog is read over several runs. */
+  unfinished?: { startedAt: number; cursor: string };
+}

@@ -23,6 +23,8 @@ export interface PullRecords {
   proposals: Collection<Records.StoredProposal>;
   /** A copy of the newest proposal, which is the one that lists show. */
   currentProposal: Doc<Records.StoredProposal>;
+  /** Another, kept only while the pull request is open, so that listing those never wades through closed ones. */
+  openProposal: Doc<Records.StoredProposal>;
   changes: Collection<{ change: Change; at: number }>;
   reviews: Collection<Records.ReviewRecord>;
   runs: Collection<Records.Run>;
@@ -70,9 +72,16 @@ export interface Store {
   lease(name: string): Doc<{ holder: string; until: number }>;
   /** Present while an operator has paused all writes. */
   pause: Doc<{ by: string; at: number }>;
+  resumed: Doc<{ at: number }>;
+  pass(id: string): Doc<Records.StoredPass>;
+  deliveryScan: Doc<Records.DeliveryScan>;
+  /** By GUID. */
+  failedDeliveries: Collection<Records.FailedDelivery>;
+  openPullsPruned: Doc<{ at: number }>;
   due: DueRows;
   /** Newest first. A page may be short, or empty, and still have a cursor. */
   listProposals(query: Paging & { repoId?: number; outcome?: Outcome }): Promise<Page<Records.StoredProposal>>;
+  listOpenPulls(query: Paging): Promise<Page<Records.StoredProposal>>;
   listReviews(query: Paging): Promise<Page<Records.ReviewRecord>>;
   listSweeps(query: Paging): Promise<Page<Records.Sweep>>;
   listDailyTotals(query: Paging & { from: string; to: string }): Promise<Page<Records.DailyTotals>>;
@@ -110,8 +119,14 @@ export function createStore(table: Table, historyDays: number): Store {
     }),
     lease: (name) => doc(table, `LEASE#${name}`, "LEASE", keptFor(1)),
     pause: doc(table, "SYSTEM", "PAUSE", keptFor()),
+    resumed: doc(table, "SYSTEM", "RESUMED", keptFor(1)),
+    pass: (id) => doc(table, `PASS#${id}`, "PASS", keptFor(2)),
+    deliveryScan: doc(table, "SYSTEM", "DELIVERY-SCAN", keptFor()),
+    failedDeliveries: collection(table, "DELIVERIES", "FAILED", keptFor(4)),
+    openPullsPruned: doc(table, "SYSTEM", "OPEN-PRUNED", keptFor()),
     due: dueRows(table),
     listProposals: (query) => listProposals(table, query),
+    listOpenPulls: (paging) => table.page({ list: "list1", pk: "OPEN", newestFirst: true, ...paging }),
     listReviews: (paging) => table.page({ list: "list1", pk: "REVIEWS", newestFirst: true, ...paging }),
     listSweeps: (paging) => table.page({ list: "list1", pk: "SWEEPS", newestFirst: true, ...paging }),
     listDailyTotals: ({ from, to, ...paging }) =>
@@ -136,6 +151,10 @@ function pullRecords(
       list1: { pk: "PROPOSALS", sk: proposal.updatedAt },
       list2: { pk: `PROPOSALS#${repoId}`, sk: proposal.updatedAt },
     })),
+    openProposal: doc<Records.StoredProposal>(table, pk, "OPEN", ({ proposal }) => ({
+      days: historyDays,
+      list1: { pk: "OPEN", sk: proposal.updatedAt },
+    })),
     changes: collection(table, pk, "CHANGE", keptFor(1)),
     reviews: collection<Records.ReviewRecord>(table, pk, "REVIEW", ({ updatedAt }) => ({
       days: historyDays,
@@ -157,6 +176,21 @@ function pullRecords(
     checkRuns: collection(table, pk, "CHECK", history),
     timeline: collection(table, pk, "EVENT", results),
   };
+}
+
+/** Reads a list to its end, or to `most` items. A cursor in the answer means that it was cut. */
+export async function readPages<Item>(
+  list: (paging: Paging) => Promise<Page<Item>>,
+  most: number,
+): Promise<Page<Item>> {
+  const items: Item[] = [];
+  let cursor: string | null = null;
+  do {
+    const page: Page<Item> = await list({ limit: Math.min(1000, most - items.length), cursor: cursor ?? undefined });
+    items.push(...page.items);
+    cursor = page.cursor;
+  } while (cursor && items.length < most);
+  return { items, cursor };
 }
 
 const MAX_PAGES_PER_LIST = 10;

@@ -1,0 +1,61 @@
+/** What the App must be granted. Setup asks for exactly this, and doctor checks against it. */
+
+export interface Permission {
+  name: string;
+  /** As GitHub's settings page spells it. */
+  label: string;
+  level: "read" | "write";
+  why: string;
+}
+
+export const PERMISSIONS: readonly Permission[] = [
+  { name: "metadata", label: "Metadata", level: "read", why: "Rulesets, and who may give commands" },
+  { name: "contents", label: "Contents", level: "write", why: "Read code, merge, update branches, resolve threads" },
+  { name: "pull_requests", label: "Pull requests", level: "write", why: "Review, comment and approve" },
+  { name: "issues", label: "Issues", level: "write", why: "Hear comment commands, open follow-up issues" },
+  { name: "checks", label: "Checks", level: "write", why: "Read CI results, show its own" },
+  { name: "statuses", label: "Commit statuses", level: "read", why: "Read CI that reports statuses" },
+  { name: "administration", label: "Administration", level: "read", why: "Read branch protection" },
+  { name: "vulnerability_alerts", label: "Dependabot alerts", level: "read", why: "Hold a bump that leaves an alert" },
+  { name: "actions", label: "Actions", level: "read", why: "Tell a rerun from another workflow's job" },
+  { name: "members", label: "Members", level: "read", why: "See teams that are asked to review" },
+  { name: "merge_queues", label: "Merge queues", level: "read", why: "Report checks on a merge group" },
+];
+
+export const EVENTS: readonly string[] = [
+  "check_run",
+  "check_suite",
+  "issue_comment",
+  "merge_group",
+  "pull_request",
+  "pull_request_review",
+  "pull_request_review_comment",
+  "pull_request_review_thread",
+  "status",
+];
+
+export function missingPermissions(granted: object): Permission[] {
+  const levels = new Map<string, unknown>(Object.entries(granted));
+  return PERMISSIONS.filter(({ name, level }) => ![level, "write", "admin"].includes(String(levels.get(name))));
+}
+
+export function manifestFor(url: string, name: string): object {
+  return {
+    name,
+    url,
+    description: "Reviews pull requests, and merges low-risk changes when every rail of its gate agrees.",
+    public: false,
+    hook_attributes: { url: `${url}/webhook`, active: true },
+    redirect_url: `${url}/setup/created`,
+    callback_urls: [`${url}/sign-in/callback`],
+    setup_url: `${url}/setup/installed`,
+    default_permissions: Object.fromEntries(PERMISSIONS.map(({ name, level }) => [name, level])),
+    default_events: EVENTS,
+  };
+}
+
+/** Enterprise Server keeps Apps' pages under another path. */
+export function installUrl({ apiUrl, webUrl }: { apiUrl: string; webUrl: string }, slug: string): string {
+  const folder = /\/api\/v3\/?$/.test(apiUrl) ? "github-apps" : "apps";
+  return `${webUrl.replace(/\/$/, "")}/${folder}/${slug}/installations/new`;
+}
