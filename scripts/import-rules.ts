@@ -15,6 +15,8 @@ const MAY_IMPORT: Record<string, string[]> = {
 };
 
 const DECIDING = /^shared\/(review|threads|checks|gate|dependencies|flows|steps|config|render)\//;
+/** Steps act as a person, and one of them merges without the gate. */
+const UNATTENDED = /^(lambdas|cli\/mcp)\//;
 const SDK = /^(@aws-sdk\/|@smithy\/|@octokit\/|@anthropic-ai\/|@modelcontextprotocol\/|aws-cdk-lib)/;
 
 const TYPE_IMPORT = /^(?:import|export) type\b[^;=]*? from "([^"]+)"/gm;
@@ -88,10 +90,12 @@ export async function findImportProblems(root: string): Promise<string[]> {
     const reach = (matches: (target: string) => boolean) => chainTo(graph, file, matches);
     const sdk = DECIDING.test(file) ? reach((target) => SDK.test(target)) : undefined;
     const infra = file.startsWith("lambdas/") ? reach((target) => target.startsWith("infra/")) : undefined;
+    const steps = UNATTENDED.test(file) ? reach((target) => target.startsWith("shared/steps/")) : undefined;
     const cycle = inReportedCycle.has(file) ? undefined : reach((target) => target === file);
     for (const member of cycle ?? []) inReportedCycle.add(member);
     report("deciding code reaches an SDK", sdk);
     report("a bundle would hold infra/", infra);
+    report("unattended code reaches the workflow steps", steps);
     report("import cycle", cycle);
   }
   return problems;

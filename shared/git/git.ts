@@ -25,7 +25,8 @@ export function gitBytes(directory: string, args: readonly string[], options: Gi
       (error, stdout, stderr) => {
         if (!error) return resolve(stdout);
         const cause = stderr.toString().trim() || error.message;
-        reject(new GitError(`git ${args[0]}: ${cause}`, typeof error.code === "number" ? error.code : undefined));
+        const command = args.find((arg) => /^\w[\w-]*$/.test(arg));
+        reject(new GitError(`git ${command}: ${cause}`, typeof error.code === "number" ? error.code : undefined));
       },
     );
     // Git may exit before reading its input; the exit code reports that.

@@ -28,7 +28,7 @@ export interface ThreadResponse {
 }
 
 export type ReviewAction =
-  | { kind: "comment"; id: string; path: string; line: number; anchor?: Anchor; body: string }
+  | { kind: "comment"; id: string; path: string; line: number; quote: string; anchor?: Anchor; body: string }
   | { kind: "resolve" | "insist" | "reply"; id: string; thread: Thread; body: string };
 
 export interface ValueKind<Type> {

@@ -35,6 +35,11 @@ it.each([
     problems: ["import against the layering: shared/a.ts -> cli/b.ts"],
   },
   {
+    name: "a workflow step within an agent's reach",
+    files: { "cli/mcp/server.ts": 'import "../../shared/steps/merge.ts";', "shared/steps/merge.ts": "" },
+    problems: ["unattended code reaches the workflow steps: cli/mcp/server.ts -> shared/steps/merge.ts"],
+  },
+  {
     name: "a cycle",
     files: { "cli/a.ts": 'import "./b.tsx";', "cli/b.tsx": 'import "./a.ts";' },
     problems: ["import cycle: cli/a.ts -> cli/b.tsx -> cli/a.ts"],

@@ -16,7 +16,7 @@ async function decide(ui: Ui, action: ReviewAction, position: string, isDryRun: 
   const about = action.id;
   const [place, shown] =
     action.kind === "comment"
-      ? [threadPlace(action), action.body]
+      ? [threadPlace(action), `${action.quote.replace(/^/gm, "> ")}\n\n${action.body}`]
       : [threadPlace(action.thread), `${threadText(action.thread)}\n\nYour reply: ${action.body || "(none)"}`];
   ui.show(`${position}: ${action.kind} on ${place} (${about})`, shown);
   const choice = ui.isAnswered("edit", about)
@@ -65,8 +65,8 @@ const buildNewCommentActions = defineStep({
   returns: { Success: "comments were added to the proposals", Skip: "there are no findings" },
   async run(_context, { deduped_findings, review_action_proposals: earlier = [] }) {
     const comments = deduped_findings.map((finding): ReviewAction => {
-      const { id, path, line, anchor } = finding;
-      return { kind: "comment", id, path, line, anchor, body: renderFinding(finding) };
+      const { id, path, line, quote, anchor } = finding;
+      return { kind: "comment", id, path, line, quote, anchor, body: renderFinding(finding) };
     });
     const outputs = { review_action_proposals: [...earlier.filter(({ kind }) => kind !== "comment"), ...comments] };
     return (comments.length > 0 ? success : skip)("", outputs);

@@ -2,9 +2,10 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, it } from "vitest";
+import { git } from "../../../shared/git/git.ts";
 import { Cancelled } from "../../../shared/steps/facilities.ts";
 import { startCli } from "../../support/cli.ts";
-import { writeFiles } from "../../support/files.ts";
+import { temporaryDirectory, writeFiles } from "../../support/files.ts";
 import { person, workflowScene } from "./scene.ts";
 
 const RESPOND = "respond-pr-comments";
@@ -82,6 +83,26 @@ it("refuses a dirty tree, and will not overwrite an ignored file", async () => {
   await writeFiles(scene.clone, { ".git/info/exclude": ".env\n" });
   expect((await scene.run(RESPOND, flags)).status).toBe("failed");
   expect(await readFile(join(scene.clone, ".env"), "utf8")).toBe("mine\n");
+});
+
+it("pushes a fork's branch to the fork", async () => {
+  const scene = await workflowScene();
+  const pull = await scene.repository.openPullRequest({ files: { "src/cart.js": "a\n" }, branch: "topic", fork: true });
+  await pull.inlineComment({ path: "src/cart.js", line: 1, body: "Why?" });
+  await scene.stub("claude", "echo fixed >> src/cart.js");
+  const flags = { pr: "1", yes: true, thread: ["fix"] };
+  await scene.run(RESPOND, flags);
+  expect(scene.shown()).toContain("no remote names your fork");
+
+  const fork = await temporaryDirectory();
+  await scene.git("clone", "--quiet", "--mirror", scene.repository.directory, fork);
+  await git(fork, ["branch", "--force", "topic", pull.head]);
+  await scene.git("remote", "rename", "origin", "upstream");
+  await scene.git("remote", "add", "origin", "https://github.example/contributor/shop");
+  await scene.git("config", `url.${fork}.insteadOf`, "https://github.example/contributor/shop");
+
+  expect((await scene.run(RESPOND, flags)).status).toBe("done");
+  expect(await git(fork, ["show", "topic:src/cart.js"])).toBe("a\nfixed");
 });
 
 it("restores the branch on Ctrl-C while a coding CLI works", async () => {

@@ -41,6 +41,13 @@ it("shows in a dry run exactly the requests that a real run sends", async () => 
   expect(scene.writes().map(({ body }) => body)).toEqual(requests.map(({ body }) => body));
 });
 
+it("shows the prompts in a dry run with no model", async () => {
+  const scene = await withPull();
+  const run = await scene.run("review-pr", { pr: "1", dryRun: true });
+  expect([run.status, run.requests, scene.model.calls]).toEqual(["done", [], []]);
+  expect(scene.shown()).toMatch(/Would ask the model: find.*2\+\|first BUG/s);
+});
+
 it("keeps the comments when GitHub refuses their lines", async () => {
   const scene = await withPull();
   const fault = () => Response.json({ message: "Line could not be resolved" }, { status: 422 });
