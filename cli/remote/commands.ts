@@ -65,10 +65,11 @@ export function addOperationCommand(program: Command, operation: Operation): voi
   command.option("--json", "Print one JSON value.").action(async () => {
     const flags = command.opts();
     const typed = [[argument, command.args[0]], ...[...options].map(([key, one]) => [key, flags[one.attributeName()]])];
-    const parsed = input.safeParse({
+    const fields = {
       ...(flags.input ? await readInput(flags.input) : {}),
       ...Object.fromEntries(typed.filter(([, value]) => value !== undefined)),
-    });
+    };
+    const parsed = input.safeParse(fields, { error: (issue) => (issue.input === undefined ? "required" : undefined) });
     if (!parsed.success) {
       for (const issue of parsed.error.issues) {
         const flag = options.get(String(issue.path[0]))?.long;
