@@ -1,5 +1,6 @@
 import { handleButton, handleComment } from "../shared/flows/commands/handle.ts";
 import { githubAccess } from "../shared/github/app.ts";
+import { showDeath, withDeathNotice } from "../shared/operations/dead-jobs.ts";
 import { consume, type QueueHandler } from "../shared/queue/consume.ts";
 import { onLambda } from "../shared/runtime/entry.ts";
 import type { Host } from "../shared/runtime/host.ts";
@@ -8,9 +9,12 @@ import { createRuntime } from "../shared/runtime/services.ts";
 export function createHandler(host: Host): QueueHandler {
   const withGitHub = githubAccess(host, "write");
   return consume(createRuntime(host, "command"), "command", {
-    async work(job, base) {
-      const services = await withGitHub(base);
-      return job.kind === "comment" ? handleComment(services, job) : handleButton(services, job);
+    async work(job, base, isLastTry) {
+      if (job.kind === "command-died") return showDeath(await withGitHub(base), job);
+      return withDeathNotice(base, job, isLastTry, async () => {
+        const services = await withGitHub(base);
+        return job.kind === "comment" ? handleComment(services, job) : handleButton(services, job);
+      });
     },
   });
 }

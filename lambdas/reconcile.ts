@@ -1,12 +1,18 @@
 import type { SQSBatchResponse, SQSEvent } from "aws-lambda";
+import { githubAccess } from "../shared/github/app.ts";
+import { areAlarmsHeld } from "../shared/operations/pause.ts";
+import { pruneOpenPulls } from "../shared/operations/prune-open-pulls.ts";
+import { replayFailedDeliveries } from "../shared/operations/replay-deliveries.ts";
 import { consume } from "../shared/queue/consume.ts";
 import { restartDueJobs } from "../shared/queue/restart-due.ts";
 import { onLambda } from "../shared/runtime/entry.ts";
+import { messageOf } from "../shared/runtime/errors.ts";
 import type { Handler, Host } from "../shared/runtime/host.ts";
 import { createRuntime } from "../shared/runtime/services.ts";
 
 export function createHandler(host: Host): Handler<SQSEvent | { v: 1 }, SQSBatchResponse | undefined> {
   const runtime = createRuntime(host, "reconcile");
+  const withGitHub = githubAccess(host, "read");
   const onDelayed = consume(runtime, "delay", {
     async work(job, { queues }) {
       await queues.send(job);
@@ -17,8 +23,14 @@ export function createHandler(host: Host): Handler<SQSEvent | { v: 1 }, SQSBatch
   return async (event, context) => {
     if ("Records" in event) return onDelayed(event, context);
     const services = await runtime.servicesFor({ correlationId: host.newId(), hops: 0 }, context);
-    const restarted = await restartDueJobs(services, runtime.sender);
-    if (restarted > 0) services.log("info", `restarted ${restarted} due jobs`);
+    const restarted = await restartDueJobs(services, runtime.sender, await areAlarmsHeld(services));
+    if (restarted > 0) services.metric("DueJobsRestarted", restarted);
+    // The schedule starts with the deploy, before setup has made an App.
+    if (!(await services.secrets.read("app")).appId) return undefined;
+    for (const chore of [replayFailedDeliveries, pruneOpenPulls]) {
+      // GitHub being down is no crash of ours, and the next run makes up for this one.
+      await chore(await withGitHub(services)).catch((error) => services.log("warn", `failed: ${messageOf(error)}`));
+    }
     return undefined;
   };
 }

@@ -7,6 +7,7 @@ import { DEMO_REPOSITORY, openDemo } from "../../infra/sandbox/demo.ts";
 import { FLOW_SCHEDULE_MINUTES, RECONCILE_MINUTES } from "../../infra/topology.ts";
 import { FLOWS, type SweepSchedule } from "../../shared/config/settings.ts";
 import type { StartOptions } from "../commands/start.ts";
+import { type Link, postAsOperator } from "../operator/api.ts";
 import { EXIT, printable, printProgress } from "../output.ts";
 import { forgetCredentials, printStage, withPipeline } from "./session.ts";
 
@@ -22,6 +23,11 @@ function repeat(pipeline: Pipeline, minutes: number, event: SweepSchedule | { v:
   return new Promise(() => setInterval(run, minutes * 60_000).unref());
 }
 
+/** It stays on this machine, so it may be opened again and again. */
+async function signInLink(pipeline: Pipeline): Promise<string> {
+  return (await postAsOperator<Link>(pipeline, "/v1/sign-in-links", { minutes: 1440, uses: 1000 })).url;
+}
+
 function runDemo(port: number, token: string): Promise<never> {
   forgetCredentials();
   let settled = false;
@@ -34,10 +40,13 @@ function runDemo(port: number, token: string): Promise<never> {
     settled = true;
 
     const curl = `curl -H "Authorization: Bearer ${process.env.SIGNALBOX_TOKEN ? "$SIGNALBOX_TOKEN" : token}"`;
+    const dashboard = await signInLink(pipeline);
     print(
       `\nReady. ${DEMO_REPOSITORY} has:`,
       ...repository.pulls.map(({ number, title }) => `  #${number} ${title}`),
-      "\nSee what the gate made of them:",
+      "\nOpen the dashboard:",
+      `  ${dashboard}`,
+      "See what the gate made of them:",
       `  ${curl} ${pipeline.url}/v1/proposals`,
       "Let the steward merge what is safe:",
       `  ${curl} ${pipeline.url}/v1/sweeps \\`,
@@ -53,11 +62,12 @@ function runLive({ port, data }: StartOptions, token: string): Promise<never> {
   forgetCredentials();
   const dataDirectory = resolve(data);
   const starting = startPipeline({ product: SIGNALBOX, secrets, fetch, log: printStage, port, dataDirectory });
-  return withPipeline(starting, EXIT.done, (pipeline) => {
+  return withPipeline(starting, EXIT.done, async (pipeline) => {
     print(
       `URL:   ${pipeline.url}`,
       `Token: ${token}`,
       `\nReady. Forward the App's webhooks to ${pipeline.url}/webhook. The table is in ${dataDirectory}.`,
+      `Dashboard: ${await signInLink(pipeline)}`,
     );
     if (!secrets.model.apiKey) printProgress("ANTHROPIC_API_KEY is not set, so reviews will not run.");
     for (const flow of FLOWS) repeat(pipeline, FLOW_SCHEDULE_MINUTES[flow], { v: 1, flow });

@@ -97,6 +97,11 @@ function createAlarms(scope: Construct, metrics: Metrics, parts: MonitoringParts
   ];
 }
 
+function counted(Deployment: string, names: string[]): { name: string; metric: Metric }[] {
+  const common = { namespace: "Signalbox", dimensionsMap: { Deployment }, statistic: "Sum" };
+  return names.map((name) => ({ name, metric: new Metric({ ...common, metricName: name }) }));
+}
+
 function graph(title: string, series: { name: string; metric: Metric }[]): GraphWidget {
   return new GraphWidget({ title, width: 8, left: series.map(({ name, metric }) => metric.with({ label: name })) });
 }
@@ -125,9 +130,13 @@ export function createMonitoring(parent: Construct, parts: MonitoringParts): voi
           { name: "4xx", metric: api.metricClientError() },
           { name: "5xx", metric: api.metricServerError() },
         ]),
+        graph("Failed jobs", counted(parts.deployment, ["JobsRetried", "JobsDied"])),
+        graph("Recovery", counted(parts.deployment, ["DeliveriesReplayed", "DeliveriesLost", "DueJobsRestarted"])),
+      ],
+      [
         new LogQueryWidget({
           title: "Latest errors",
-          width: 16,
+          width: 24,
           logGroupNames: [logs.logGroupName],
           queryLines: [
             "fields @timestamp, function, pull, message, correlationId",

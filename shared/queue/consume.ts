@@ -8,7 +8,7 @@ import { type JobIn, pullName, QUEUE_OF } from "./routing.ts";
 
 export interface Consumer<Queue extends QueueName> {
   /** Resolves to a few words for the log. */
-  work(job: JobIn<Queue>, services: Services): Promise<string>;
+  work(job: JobIn<Queue>, services: Services, isLastTry: boolean): Promise<string>;
   /** Runs when the job will not be tried again, so that its failure shows somewhere. */
   giveUp?(job: JobIn<Queue>, error: unknown, services: Services): Promise<void>;
 }
@@ -26,13 +26,14 @@ export function consume<Queue extends QueueName>(
     const services = await runtime.servicesFor(message, context);
     const job = message.job as JobIn<Queue>;
     try {
-      services.log("info", await consumer.work(job, services), logFields(job));
+      services.log("info", await consumer.work(job, services, isLastTry), logFields(job));
     } catch (error) {
       if (error instanceof Wait) {
         const { attempt = 0 } = job as { attempt?: number };
         await services.queues.later(error.isAttempt ? ({ ...job, attempt: attempt + 1 } as Job) : job, error.seconds);
         return services.log("info", `waiting: ${error.message}`, logFields(job));
       }
+      if (!(error instanceof Gone)) services.metric(isLastTry ? "JobsDied" : "JobsRetried", 1);
       if (error instanceof Gone || isLastTry) await consumer.giveUp?.(job, error, services);
       if (!(error instanceof Gone)) throw error;
       services.log("info", `dropped: ${error.message}`, logFields(job));
@@ -73,7 +74,7 @@ export function consume<Queue extends QueueName>(
   };
 }
 
-function parseMessage(body: string, queue: QueueName): Message | undefined {
+export function parseMessage(body: string, queue: QueueName): Message | undefined {
   try {
     const message = messageSchema.parse(JSON.parse(body));
     return queue === "delay" || QUEUE_OF[message.job.kind] === queue ? message : undefined;

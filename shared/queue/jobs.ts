@@ -20,6 +20,8 @@ const jobSchema = z.discriminatedUnion("kind", [
     verdict: z.boolean().optional(),
     /** Set to ignore stored results. Results stored since that time still count, so a retry pays nothing twice. */
     fullSince: z.number().optional(),
+    /** Does nothing if the newest head that we know of already has a review, or a run. */
+    unlessPlanned: z.boolean().optional(),
     /** How many times an outage has already stopped this review. */
     retries: z.int().optional(),
   }),
@@ -31,6 +33,8 @@ const jobSchema = z.discriminatedUnion("kind", [
   job("merge-group", { repository, sha, baseSha: sha }),
   job("evaluate", { pull, receivedAt: z.number(), head: sha.optional(), attempt: z.int().optional() }),
   job("evaluate-commit", { repository, sha, receivedAt: z.number(), attempt: z.int().optional() }),
+  job("gate-died", { pull, diedAt: z.number() }),
+  job("command-died", { pull, diedAt: z.number(), key: z.string() }),
   job("comment", { pull, commentId: id, author: z.string(), body: z.string(), createdAt: z.number() }),
   job("button", { pull, head: sha, action: z.string(), sender: z.string(), clickedAt: z.number() }),
   job("sweep-installations", { ...inSweep, page: id }),

@@ -11,6 +11,8 @@ export const QUEUE_OF = {
   "merge-group": "publish",
   evaluate: "gate",
   "evaluate-commit": "gate",
+  "gate-died": "gate",
+  "command-died": "command",
   comment: "command",
   button: "command",
   "sweep-installations": "sweep",

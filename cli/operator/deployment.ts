@@ -1,0 +1,53 @@
+import { CloudFormationClient, DescribeStacksCommand } from "@aws-sdk/client-cloudformation";
+import { RESOURCES_OUTPUT } from "../../infra/aws/outputs.ts";
+import { messageOf } from "../../shared/runtime/errors.ts";
+import { type Host, lambdaHost } from "../../shared/runtime/host.ts";
+import { URL_VARIABLE } from "../../shared/runtime/resources.ts";
+import { createRuntime } from "../../shared/runtime/services.ts";
+import { MINUTE } from "../../shared/runtime/time.ts";
+import type { SetupServices } from "../../shared/setup/credentials.ts";
+import type { StackOptions } from "../commands/stack-options.ts";
+import { UsageError } from "../output.ts";
+
+const DEFAULT_STACK = "Signalbox";
+/** Under the hour that an installation token lasts. */
+const COMMAND_LASTS = 45 * MINUTE;
+
+/** A deployment, reached with the operator's own AWS credentials. */
+export interface Deployment {
+  host: Host;
+  services: SetupServices;
+}
+
+async function readResources({ stack = DEFAULT_STACK, url, region, profile }: StackOptions): Promise<Host["env"]> {
+  const client = new CloudFormationClient({ region, profile });
+  const { Stacks } = await client.send(new DescribeStacksCommand({ StackName: stack })).catch((error: unknown) => {
+    throw new Error(
+      `cannot read the stack ${stack}: ${messageOf(error)}\nUse the AWS credentials that deployed it, with --stack, --region or --profile as needed.`,
+    );
+  });
+  const all = (Stacks?.[0]?.Outputs ?? [])
+    .filter(({ Description }) => Description === RESOURCES_OUTPUT)
+    .map(({ OutputValue = "" }): Host["env"] => JSON.parse(OutputValue));
+  if (all.length === 0) throw new Error(`the stack ${stack} holds no Signalbox, or its deploy has not finished`);
+  const [chosen, another] = all.filter((resources) => !url || resources[URL_VARIABLE] === url.replace(/\/$/, ""));
+  if (chosen && !another) return chosen;
+  throw new UsageError(`choose with --url among: ${all.map((resources) => resources[URL_VARIABLE]).join(", ")}`);
+}
+
+export async function openDeployment(options: StackOptions): Promise<Deployment> {
+  // The warning is about SDK versions to come.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = "true";
+  const { region, profile } = options;
+  const host: Host = {
+    ...lambdaHost(),
+    env: await readResources(options),
+    connect: (_service, Client) => new Client({ region, profile, useQueueUrlAsEndpoint: false }),
+    log() {},
+  };
+  const services = await createRuntime(host, "operator").servicesFor(
+    { correlationId: host.newId(), hops: 0 },
+    { getRemainingTimeInMillis: () => COMMAND_LASTS },
+  );
+  return { host, services: { ...services, fetch: host.fetch } };
+}

@@ -1,0 +1,115 @@
+import { withPullLease } from "../flows/lease.ts";
+import { addToTimeline } from "../flows/open-pull.ts";
+import { GATE_CHECK } from "../gate/check-names.ts";
+import { ensureCheckRun } from "../github/check-runs.ts";
+import type { GitHubServices } from "../github/client.ts";
+import { unless } from "../github/errors.ts";
+import { sameLogin } from "../github/logins.ts";
+import type { JobOf, PullRef } from "../queue/jobs.ts";
+import { fullName } from "../queue/routing.ts";
+import { pullPageUrl } from "../render/links.ts";
+import { code } from "../render/markdown.ts";
+import { readMarker, withMarker } from "../render/marker.ts";
+import { digest } from "../runtime/digest.ts";
+import { Gone, messageOf, Wait } from "../runtime/errors.ts";
+import type { Services } from "../runtime/services.ts";
+import { DAY, MINUTE } from "../runtime/time.ts";
+
+/** A gate or command job that dies for good says so on its pull request. */
+
+type Mortal = JobOf<"evaluate" | "evaluate-commit" | "comment" | "button">;
+type Notice = JobOf<"gate-died" | "command-died">;
+
+const NOTICE_RETRY = 15 * MINUTE;
+
+async function noticesOf({ store, correlationId, now }: Services, job: Mortal): Promise<Notice[]> {
+  const diedAt = now();
+  if (job.kind === "evaluate") return [{ kind: "gate-died", pull: job.pull, diedAt }];
+  if (job.kind === "evaluate-commit") {
+    const pulls = await store.commit(job.repository.repoId, job.sha).pulls.list();
+    return pulls.map(({ number }) => ({ kind: "gate-died", pull: { ...job.repository, number }, diedAt }));
+  }
+  const key = job.kind === "comment" ? `c${job.commentId}` : `b${digest(correlationId)}`;
+  return [{ kind: "command-died", pull: job.pull, diedAt, key }];
+}
+
+function alarmOf(notice: Notice): string {
+  return `died#${digest(notice)}`;
+}
+
+/** The notice is armed before the last try, so that a timeout or a crash sends it too. */
+export async function withDeathNotice(
+  services: Services,
+  job: Mortal,
+  isLastTry: boolean,
+  work: () => Promise<string>,
+): Promise<string> {
+  const { queues } = services;
+  const notices = isLastTry ? await noticesOf(services, job) : [];
+  for (const notice of notices) await queues.setAlarm(alarmOf(notice), notice, services.deadline);
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Wait || error instanceof Gone)) for (const notice of notices) await queues.later(notice, 5);
+    throw error;
+  } finally {
+    for (const notice of notices) await queues.cancelAlarm(alarmOf(notice));
+  }
+}
+
+/** What killed the job may stop its notice too. That one then waits for better times, and is no second dead letter. */
+export async function showDeath(services: GitHubServices, notice: Notice): Promise<string> {
+  try {
+    return await withPullLease(services, notice.pull, () =>
+      notice.kind === "gate-died" ? showDeadGate(services, notice) : showDeadCommand(services, notice),
+    );
+  } catch (error) {
+    if (error instanceof Wait || error instanceof Gone) throw error;
+    const isRecent = services.now() - notice.diedAt < DAY;
+    if (isRecent) await services.queues.setAlarm(alarmOf(notice), notice, services.now() + NOTICE_RETRY);
+    return `could not show a dead job: ${messageOf(error)}`;
+  }
+}
+
+function forTheOperator({ correlationId }: Services): string {
+  return `The operator's log has the cause under ${code(correlationId)}, and \`signalbox redrive\` runs the job again.`;
+}
+
+async function note(services: Services, pull: PullRef, stage: string, message: string): Promise<string> {
+  await addToTimeline(services, pull, stage, message);
+  return message;
+}
+
+// Neither uses `openPull`, since that may be what fails.
+
+async function showDeadGate(services: GitHubServices, { pull, diedAt }: JobOf<"gate-died">): Promise<string> {
+  const records = services.store.pull(pull);
+  if (((await records.state.get())?.evaluatedAt ?? 0) > diedAt) return "evaluated since";
+  const client = await services.github.repository(pull);
+  const found = await unless([404], client.octokit.pulls.get({ ...client.at, pull_number: pull.number }));
+  if (found?.data.state !== "open") return "the pull request is not open";
+  await ensureCheckRun(client, records.checkRuns, found.data.head.sha, {
+    name: GATE_CHECK,
+    conclusion: "neutral",
+    title: "Signalbox broke while evaluating",
+    summary: `The gate has no current result here. The next push, review or check result makes it try again.\n\n${forTheOperator(services)}`,
+    detailsUrl: pullPageUrl(services.url, { repo: fullName(pull), number: pull.number }),
+    externalId: `${pull.number}`,
+  });
+  return note(services, pull, "gate", "the evaluation failed for good");
+}
+
+async function showDeadCommand(services: GitHubServices, { pull, key }: JobOf<"command-died">): Promise<string> {
+  const { octokit, at, self } = await services.github.repository(pull);
+  const issue = { ...at, issue_number: pull.number };
+  // Under a key of its own, or the redriven command would count as answered.
+  const noticeKey = `${key}-died`;
+  const comments = await octokit.paginate(octokit.issues.listComments, { ...issue, per_page: 100 });
+  const isAnswered = comments.some(
+    ({ user, body = "" }) => sameLogin(user?.login, self) && [key, noticeKey].includes(readMarker(body)?.key ?? ""),
+  );
+  if (isAnswered) return "already answered";
+  const text = `Signalbox broke while running a command, and may have done only part of it. You can give it again.\n\n${forTheOperator(services)}`;
+  await octokit.issues.createComment({ ...issue, body: withMarker("reply", noticeKey, text) });
+  return note(services, pull, "command", "a command failed for good");
+}
