@@ -99,13 +99,14 @@ async function rereadThreads({ client, pull }: PullContext): Promise<PullContext
 }
 
 export async function recordDecision(context: PullContext, decision: ThreadDecision, changeId: string): Promise<void> {
-  const { findingId, action, status, reply, declinedBy, state } = decision;
+  const { findingId, action, status, reply, declinedBy, overruled, state } = decision;
   await changeFinding(context, findingId, (finding) => {
     if (!finding || finding.changedBy === changeId) return undefined;
     // A person may have declined it while the audit was running.
     if (finding.status === "declined" && status !== "declined") return undefined;
-    // Insisting reopens a thread that someone without the right to decline had resolved.
-    const resolved = action === "resolve" ? true : action === "insist" ? false : undefined;
+    // Only the resolve that the audit saw is undone. One made since is someone's answer, and gets its own audit.
+    const reopens = overruled !== undefined && threadOf(context.pull, findingId)?.resolvedBy === overruled;
+    const resolved = action === "resolve" ? true : reopens ? false : undefined;
     return {
       ...finding,
       status,

@@ -4,7 +4,7 @@ import type { GateFacts, Operation } from "../gate/types.ts";
 import { readOpenAlerts, readVulnerableVersions } from "../github/alerts.ts";
 import { readBranchRules } from "../github/branch-rules.ts";
 import { isListedBot } from "../github/logins.ts";
-import type { PullContext } from "./open-pull.ts";
+import { type PullContext, standingReview } from "./open-pull.ts";
 import { readChange } from "./read-change.ts";
 
 export interface GateQuestion {
@@ -32,7 +32,7 @@ export async function gatherFacts(
     firstPass?.change ?? readChange(context),
     readBranchRules(client, pull.base),
     readOpenAlerts(client),
-    records.reviews.at(pull.head).get(),
+    standingReview(records, state, pull),
     records.findings.list(),
     records.proposals.at(pull.head).get(),
   ]);
@@ -62,8 +62,7 @@ export async function gatherFacts(
     vulnerableVersions: needsDependencyReview
       ? await readVulnerableVersions(client, pull.baseSha, pull.head)
       : firstPass?.vulnerableVersions,
-    // The same head on another base is another diff.
-    review: review?.base === pull.base ? review : undefined,
+    review,
     openBlockers: findings
       .filter(({ status, severity }) => status === "open" && severity === "blocker")
       .map(({ id }) => id),

@@ -11,10 +11,21 @@ import { readChange } from "./read-change.ts";
 /** No `auto` outlives this, whether it waits in a mandate, a queue or a dead-letter queue. */
 export const AUTO_LASTS = DAY;
 
-export function bumpsKeyOf({ dependencies }: Change): string | undefined {
+function bumpsKeyOf({ dependencies }: Change): string | undefined {
   if (!dependencies?.eligible) return undefined;
   const targets = headlineBumps(dependencies).map(({ ecosystem, name, to }) => `${ecosystem} ${name} ${to}`);
   return digest([...new Set(targets)].sort());
+}
+
+export function mandateFrom(
+  request: Pick<Mandate, "askedBy" | "askedAt" | "limits" | "sweepId">,
+  { facts }: Attempt,
+): Mandate {
+  const { askedBy, askedAt, limits, sweepId } = request;
+  const { operation, expected, change, pull } = facts;
+  const followsRebases = sweepId !== undefined && operation === "steward" && expected.head === pull.head;
+  const bumpsKey = followsRebases ? bumpsKeyOf(change) : undefined;
+  return { operation, askedBy, askedAt, ...expected, bumpsKey, limits, sweepId };
 }
 
 /** The stored mandate, if it still covers the pull request as it stands. */

@@ -5,7 +5,7 @@ import type { Pull } from "../github/types.ts";
 import type { PullRef } from "../queue/jobs.ts";
 import type { Services } from "../runtime/services.ts";
 import { isoTime } from "../runtime/time.ts";
-import type { PullState } from "../store/records.ts";
+import type { PullState, ReviewRecord } from "../store/records.ts";
 import type { PullRecords } from "../store/store.ts";
 import { withPullLease } from "./lease.ts";
 
@@ -45,6 +45,19 @@ export async function changeState(
     return fields && { ...state, ...fields };
   });
   return changed ?? {};
+}
+
+/**
+ * The review of this head, unless it is from before the head or the base last changed. A force-push can bring an old
+ * head back, and with it findings that were since marked fixed.
+ */
+export async function standingReview(
+  records: PullRecords,
+  { seen }: PullState,
+  { head, base }: Pick<Pull, "head" | "base">,
+): Promise<ReviewRecord | undefined> {
+  const review = await records.reviews.at(head).get();
+  return review?.base === base && Date.parse(review.updatedAt) >= Math.floor(seen?.since ?? 0) ? review : undefined;
 }
 
 export async function addToTimeline(services: Services, ref: PullRef, stage: string, message: string): Promise<void> {

@@ -4,6 +4,7 @@ import { isListed, isListedBot } from "../github/logins.ts";
 import type { PullOutline } from "../github/types.ts";
 import type { PullRef } from "../queue/jobs.ts";
 import { type PullContext, withOpenedPull } from "./open-pull.ts";
+import { hasMerged } from "./proposals.ts";
 import { type Requested, requestReview } from "./request-review.ts";
 import { type GateRequest, type GateRun, runGate } from "./run-gate.ts";
 import { type Stabilized, stabilize } from "./stabilize.ts";
@@ -30,10 +31,13 @@ export function runRequester(
   return withOpenedPull(services, ref, async (context) => {
     if (isListedBot(context.pull.author, services.settings.botAuthors))
       return { context, requested: await requestReview(context) };
+    const expedite = { ...request, operation: "expedite" } as const;
     const stabilized = await stabilize(context, { isSweep: true });
+    // While this job waited, the sweep's own authority may have merged it.
+    const last = context.pull.state === "merged" ? await runGate(services, ref, expedite) : undefined;
+    if (last && hasMerged(last.proposal)) return { context, gate: last };
     if (stabilized.status !== "up-to-date" && stabilized.status !== "blocked") return { context, stabilized };
 
-    const expedite = { ...request, operation: "expedite" } as const;
     let gate = await runGate(services, ref, expedite, attempt);
     // GitHub may have found the conflict only now.
     if (gate.context.pull.mergeable === "CONFLICTING") {

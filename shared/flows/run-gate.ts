@@ -7,10 +7,11 @@ import type { Operation, Proposal } from "../gate/types.ts";
 import type { GitHubServices } from "../github/client.ts";
 import type { PullRef } from "../queue/jobs.ts";
 import { Wait } from "../runtime/errors.ts";
-import type { Mandate } from "../store/records.ts";
+import type { Mandate, StoredProposal } from "../store/records.ts";
 import { gatherFacts, operationFor } from "./gate-facts.ts";
+import { askForMissingReview, backoffSeconds, lookAgain } from "./gate-nudges.ts";
 import { withPullLease } from "./lease.ts";
-import { AUTO_LASTS, bumpsKeyOf, liveMandate, outlasts } from "./mandate.ts";
+import { AUTO_LASTS, liveMandate, mandateFrom, outlasts } from "./mandate.ts";
 import { type Attempt, approveAndMerge } from "./merge.ts";
 import { changeState, openPull, type PullContext } from "./open-pull.ts";
 import { afterClosing, keepWhatWasDone, showProposal, storeProposal, toProposal } from "./proposals.ts";
@@ -39,11 +40,8 @@ export interface GateRun {
 
 /** A queued job waits this many times for GitHub to work out mergeability before it shows a result without it. */
 const QUIET_ATTEMPTS = 3;
-const MAX_ATTEMPTS = 9;
-
-function backoffSeconds(attempt: number): number {
-  return 2 ** (attempt + 1);
-}
+/** The event that brought a head normally starts its review too, so an evaluation gives that time to happen. */
+const REVIEW_GRACE_SECONDS = 60;
 
 /**
  * The steward and expedite. Without a request, it refreshes the result after an event,
@@ -60,12 +58,7 @@ export function runGate(
     const context = await openPull(services, ref, { checks: true });
     const { pull, records } = context;
     const earlier = await records.proposals.at(pull.head).get();
-    if (pull.state !== "open" && earlier) {
-      const proposal = await storeProposal(context, { ...earlier, proposal: afterClosing(context, earlier) });
-      if (earlier.proposal.state === "open") await showProposal(context, proposal);
-      await changeState(records, () => ({ mandate: undefined, evaluatedAt: startedAt }));
-      return { proposal, context, mandate: context.state.mandate };
-    }
+    if (pull.state !== "open" && earlier) return closeOut(context, earlier, startedAt);
     const isUnknown =
       pull.state === "open" && !pull.isDraft && (pull.mergeable === "UNKNOWN" || pull.mergeState === "UNKNOWN");
     if (isUnknown && attempt !== undefined && attempt < QUIET_ATTEMPTS) {
@@ -74,21 +67,31 @@ export function runGate(
 
     const mandate = await liveMandate(context);
     const asked = request ?? (mandate ? { ...mandate, head: pull.head, autonomy: "auto" as const } : undefined);
-    const { proposal, result } = await decide(context, asked, earlier?.proposal);
+    const { proposal, result } = await decide(context, asked, earlier);
     const wasAuto = result.facts.autonomy === "auto";
     const granted = request && wasAuto ? mandateFrom(request, result) : mandate;
     await changeState(records, (state) => ({
       takenUpAs: request ? result.facts.operation : state.takenUpAs,
       mandate: granted && (!wasAuto || outlasts(granted, result)) ? granted : undefined,
-      // A propose pass does not speak for a mandate, so the hints that would wake one must still run.
-      evaluatedAt: granted && !wasAuto ? state.evaluatedAt : startedAt,
     }));
     if (pull.state === "open") {
       await showProposal(context, proposal);
-      await followUp(context, result, isUnknown, attempt ?? 0);
+      if (isUnknown || result.mayBeStale) await lookAgain(context, attempt ?? 0);
+      await askForMissingReview(context, result, request ? 0 : REVIEW_GRACE_SECONDS);
     }
+    // Last, so that the retry of an evaluation that died halfway is not skipped. A propose pass does not speak for
+    // a mandate, so the hints that would wake one must still run.
+    if (wasAuto || !granted) await changeState(records, () => ({ evaluatedAt: startedAt }));
     return { proposal, context, mandate: request ? undefined : mandate, mayBeStale: isUnknown || result.mayBeStale };
   });
+}
+
+async function closeOut(context: PullContext, earlier: StoredProposal, startedAt: number): Promise<GateRun> {
+  const last = afterClosing(context, earlier);
+  if (earlier.proposal.state === "open") await showProposal(context, last);
+  const proposal = await storeProposal(context, { ...earlier, proposal: last });
+  await changeState(context.records, () => ({ mandate: undefined, evaluatedAt: startedAt }));
+  return { proposal, context, mandate: context.state.mandate };
 }
 
 /** What the gate would say with these arguments. Nothing is written to GitHub, and no proposal is stored. */
@@ -118,15 +121,15 @@ function questionFor(context: PullContext, asked: GateRequest | undefined): Para
 async function decide(
   context: PullContext,
   asked: GateRequest | undefined,
-  earlier: Proposal | undefined,
+  earlier: StoredProposal | undefined,
 ): Promise<{ proposal: Proposal; result: Attempt }> {
   const question = questionFor(context, asked);
   const asking = { ...question, isTakenUp: asked !== undefined || context.state.takenUpAs !== undefined };
   const facts = await gatherFacts(context, question);
-  const earlierAlerts = Array.isArray(facts.alerts) ? facts.earlierAlerts : undefined;
+  const earlierAlerts = Array.isArray(facts.alerts) ? facts.earlierAlerts : earlier?.earlierAlerts;
 
   function save(attempt: Attempt, isMergeSent?: true): Promise<Proposal> {
-    const proposal = keepWhatWasDone(earlier, toProposal(context, attempt, asking));
+    const proposal = keepWhatWasDone(earlier?.proposal, toProposal(context, attempt, asking));
     return storeProposal(context, { proposal, earlierAlerts, isMergeSent });
   }
 
@@ -134,39 +137,4 @@ async function decide(
   const isAgreed = refusals(first.rails).length === 0;
   const result = isAgreed ? await approveAndMerge(context, question, first, (second) => save(second, true)) : first;
   return { proposal: await save(result), result };
-}
-
-function mandateFrom({ askedBy, askedAt, limits, sweepId }: GateRequest, { facts }: Attempt): Mandate {
-  const { operation, expected, change, pull } = facts;
-  const followsRebases = sweepId !== undefined && operation === "steward" && expected.head === pull.head;
-  return {
-    operation,
-    askedBy,
-    askedAt,
-    ...expected,
-    bumpsKey: followsRebases ? bumpsKeyOf(change) : undefined,
-    limits,
-    sweepId,
-  };
-}
-
-/** Starts what the gate is waiting for, where no event will. */
-async function followUp(
-  context: PullContext,
-  { facts, rails, mayBeStale }: Attempt,
-  isUnknown: boolean,
-  attempt: number,
-): Promise<void> {
-  const { services, ref, records, pull, state } = context;
-  if ((isUnknown || mayBeStale) && attempt < MAX_ATTEMPTS) {
-    const again = { kind: "evaluate", pull: ref, receivedAt: services.now(), attempt: attempt + 1 } as const;
-    await services.queues.later(again, backoffSeconds(attempt));
-  }
-  // A pull request older than the installation, or one whose event was lost, has no review on its way.
-  const isAwaited = rails.some(({ id, status }) => id === "open-findings" && status === "wait");
-  const isOnItsWay = state.run?.head === pull.head || state.reviewAskedFor === `${pull.head} ${pull.base}`;
-  if (isAwaited && !facts.review && !isOnItsWay) {
-    await services.queues.send({ kind: "review", pull: ref });
-    await changeState(records, () => ({ reviewAskedFor: `${pull.head} ${pull.base}` }));
-  }
 }

@@ -1,4 +1,4 @@
-import { withOpenedPull } from "../flows/open-pull.ts";
+import { standingReview, withOpenedPull } from "../flows/open-pull.ts";
 import type { GitHubServices } from "../github/client.ts";
 import type { JobOf } from "../queue/jobs.ts";
 import { shorten } from "../render/markdown.ts";
@@ -20,7 +20,7 @@ export async function showDeadReview(services: GitHubServices, job: JobOf<"revie
       : state.run?.isDispatched && state.run.head === pull.head;
     if (isAnothers) return "another run has taken over";
 
-    const review = await records.reviews.at(pull.head).get();
+    const review = await standingReview(records, state, pull);
     if (pull.state === "open" && (!review || review.status === "running")) {
       const reason = `Signalbox broke while reviewing: ${shorten(job.reason, 300)}`;
       const checks = config.checks.map(({ name }) => ({ name, status: "undecided" as const, reason }));

@@ -1,4 +1,4 @@
-import { addToTimeline, changeState, openPull, type PullContext } from "../flows/open-pull.ts";
+import { addToTimeline, changeState, openPull, type PullContext, standingReview } from "../flows/open-pull.ts";
 import { hasLabel, mayGiveVerdict, OWN_REVIEWER, takeSeat } from "../flows/verdicts.ts";
 import { accessOf } from "../github/access.ts";
 import { pullSource } from "../github/change-source.ts";
@@ -8,6 +8,7 @@ import type { JobOf, RunRef } from "../queue/jobs.ts";
 import { plural } from "../render/markdown.ts";
 import { Wait } from "../runtime/errors.ts";
 import { isoTime } from "../runtime/time.ts";
+import type { PullRecords } from "../store/store.ts";
 import { VERDICT_LABEL } from "../webhook/reduce.ts";
 import { setJoinDeadline, setResultDeadline } from "./end-run.ts";
 import { notRunCause, notRunOutcome } from "./not-run.ts";
@@ -20,7 +21,8 @@ const RUNNING_WAIT_SECONDS = 20;
 /** Pins the head, works out what is new since the last run, and fans out. */
 export async function planReview(services: GitHubServices & ModelServices, job: JobOf<"review">): Promise<string> {
   const { queues } = services;
-  const { kind: _kind, pull: asked, ...request } = job;
+  const { kind: _kind, pull: asked, unlessPlanned, ...request } = job;
+  if (unlessPlanned && (await isPlanned(services.store.pull(asked)))) return "already planned";
   const context = await openPull(services, asked);
   const { ref, pull, records } = context;
   if (pull.state !== "open") return `the pull request is ${pull.state}`;
@@ -30,8 +32,8 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
     throw new Wait("this head is being reviewed", RUNNING_WAIT_SECONDS);
 
   await trustForkIfAsked(context, request.askedBy);
-  const earlier = await records.reviews.at(pull.head).get();
-  const wasReviewed = earlier?.base === pull.base && earlier.status !== "not-run";
+  const earlier = await standingReview(records, context.state, pull);
+  const wasReviewed = earlier !== undefined && earlier.status !== "not-run";
   const isExplicit = request.askedBy !== undefined || request.verdict === true || request.fullSince !== undefined;
   const cause = await notRunCause(context, services.transport !== undefined, isExplicit || wasReviewed);
   if (cause === "paused" && wasReviewed && earlier.status !== "running") return "paused";
@@ -62,6 +64,13 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const message = `${pull.head.slice(0, 7)}: ${cause ? `no review (${cause})` : `${plural(parts.length, "part")} to do`}`;
   await addToTimeline(services, ref, "plan", message);
   return message;
+}
+
+async function isPlanned(records: PullRecords): Promise<boolean> {
+  const state = (await records.state.get()) ?? {};
+  if (!state.seen) return false;
+  const isRunning = state.run?.head === state.seen.head && state.run.isDispatched;
+  return isRunning || (await standingReview(records, state, state.seen)) !== undefined;
 }
 
 /** The request covers this head only, so that a stranger's next push spends nothing. */

@@ -21,8 +21,6 @@ export interface PullState {
   publishedRun?: { id: string; head: string };
   /** The head of a fork that a maintainer asked to have reviewed. */
   trustedForkHead?: string;
-  /** The head for which the gate already asked for a missing review. */
-  reviewAskedFor?: string;
   /** The head on which we already asked GitHub to merge the base in. */
   updatedHead?: string;
   hasVerdict?: boolean;

@@ -86,7 +86,7 @@ export function decideThread(
       finding.severity === "blocker"
         ? "someone with write access can decline a blocker"
         : "the author or someone with write access can decline a finding";
-    return { ...base, action: "insist", reply: `This stays open: only ${who}.` };
+    return { ...base, action: "insist", overruled: resolvedBy?.login, reply: `This stays open: only ${who}.` };
   }
   return said && answer.replies === "dispute" ? { ...answering, action: "insist" } : answering;
 }

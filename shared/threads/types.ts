@@ -46,6 +46,8 @@ export interface ThreadDecision {
   /** Markdown, already made safe. */
   reply?: string;
   declinedBy?: string;
+  /** Someone who resolved the thread without the right to decline. */
+  overruled?: string;
   state: Finding["judgedOn"];
   lastReplyId: number;
 }

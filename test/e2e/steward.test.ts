@@ -207,6 +207,26 @@ it("reads GitHub's checks, rules and alerts as they really stand", async () => {
   });
 });
 
+it("remembers a head's first alerts through a lost permission, and shows a result whose first write failed", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  shop.github.setPermissions({ vulnerability_alerts: "none" });
+  await shop.post(pull, "steward");
+  shop.github.setPermissions({ vulnerability_alerts: "read" });
+  shop.repo.addAlert({ package: "unrelated", range: "< 9" });
+  shop.github.intercept({ match: "PATCH /repos/{owner}/{repo}/check-runs/{check_run_id}", fault: "502-before" });
+  await shop.during(() => pull.setCheck({ name: "lint" }));
+  expect(checkNamed(pull, "Signalbox gate").summary).toContain("an alert appeared");
+});
+
+it("reviews a pull request that it finds without one", async () => {
+  const shop = await startShop();
+  shop.github.webhooks.transport = async () => 202;
+  const pull = await shop.open({ "docs/a.md": "FLAWLESS\n" }, { labels: ["signalbox"] });
+  expect((await shop.sweep("pr-requester", AUTO)).counts).toMatchObject({ merged: 1 });
+  expect(checkNamed(pull, "Signalbox review").conclusion).toBe("success");
+});
+
 it("enqueues where there is a merge queue, and refuses a stacked pull request", async () => {
   const shop = await startShop({ model: "none" });
   const below = await shop.open({ "src/a.js": "1\n" });

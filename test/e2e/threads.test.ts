@@ -78,6 +78,27 @@ it("lets only the right people decline, by reply or by resolving", async () => {
   expect(pull.threads[1].comments.at(-1).body).toContain("read your reply");
 });
 
+it("does not undo a resolve that follows a reply while that reply is being audited", async () => {
+  const shop = await startShop();
+  const pull = await shop.open({ "src/rate.js": BLOCKER });
+  const { id } = pull.threads[0];
+  shop.model.intercept(() => void (pull.threads[0].resolved || pull.resolve(id, "maintainer")));
+  await shop.during(() => pull.reply(id, "I doubt that this matters.", "maintainer"));
+  expect(await shop.findings(pull)).toMatchObject([{ status: "declined" }]);
+  expect(shop.github.requests.filter(({ body }) => body?.query?.includes("unresolve"))).toEqual([]);
+});
+
+it("does not let the gate trust an old review when a force-push brings its head back", async () => {
+  const shop = await startShop({ manual: true });
+  const pull = await shop.open({ "docs/a.md": "BUG\n" });
+  const flawed = pull.head;
+  await shop.push(pull, { "docs/a.md": "FLAWLESS\n" });
+  await shop.repo.setBranch(pull.branch, flawed, "contributor");
+  expect(holds(await shop.post(pull, "expedite", { autonomy: "auto" }))).toHaveProperty("open-findings", "wait");
+  await shop.settle();
+  expect([pull.merged, await shop.findings(pull)]).toMatchObject([false, [{ status: "open" }]]);
+});
+
 it("keeps a finding open when the model calls it fixed without evidence, or merely stops finding it", async () => {
   const shop = await startShop();
   const pull = await shop.open({ "src/rate.js": BLOCKER });

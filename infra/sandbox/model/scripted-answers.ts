@@ -4,7 +4,7 @@
  * find   An added line with BUG is a blocker, and one with FIXME a warning. With neither, a group's first
  *        changed line is a warning, unless the group holds the word FLAWLESS.
  * verify Confirms, unless the quoted line has MIRAGE.
- * audit  Fixed once the quoted code is gone. "won't fix" or "intended" declines, and "?" asks.
+ * audit  Fixed once the quoted line has changed. "won't fix" or "intended" declines, and "?" asks.
  * check  Yes if the change has BEHAVIOUR.
  * describe-pull, describe-issue  Hand back the commits and template, or the request and the labels that it names.
  */
@@ -12,6 +12,7 @@
 export type ScriptedAnswer = { json: unknown } | { toolCalls: { name: string; input: unknown }[] } | { text: string };
 
 const LABEL = "[scripted]";
+const MAX_QUOTE = 500;
 
 interface Request {
   messages: { content: string | { text?: string }[] }[];
@@ -132,11 +133,11 @@ function find(prompt: string): object {
   const lines = listedLines(prompt, "file");
   const filled = lines.filter(({ text }) => text.trim());
   const flagged = filled.filter(({ mark, text }) => mark === "+" && /\b(BUG|FIXME)\b/.test(text));
-  const first =
-    filled.find(({ mark }) => mark === "+") ??
-    filled.find(({ mark }) => mark === "-") ??
-    filled[0] ??
-    lines.find(({ mark }) => !mark);
+  // A line that stands twice in its file could never be seen to have gone.
+  const isDistinct = (one: ListedLine) =>
+    !filled.some((other) => other !== one && other.path === one.path && other.text.includes(one.text.trim()));
+  const changed = ["+", "-"].flatMap((wanted) => filled.filter(({ mark }) => mark === wanted).slice(0, 50));
+  const first = changed.find(isDistinct) ?? changed[0] ?? filled[0] ?? lines.find(({ mark }) => !mark);
   const isFlawless = lines.some(({ mark, text }) => mark !== "-" && text.includes("FLAWLESS"));
   const passes = entriesOf<{ id: string }>(prompt, "passes").map(({ id }) => id);
   const fixed = entriesOf<{ id: string; status: string; quote: string }>(prompt, "earlier_findings").filter(
@@ -146,7 +147,7 @@ function find(prompt: string): object {
     findings: (flagged.length > 0 || isFlawless || !first ? flagged : [first]).map(({ path, line, text }) => ({
       path,
       line,
-      quote: text.slice(0, 500),
+      quote: text.slice(0, MAX_QUOTE),
       pass: passes[1] ?? passes[0],
       severity: /\bBUG\b/.test(text) ? "blocker" : "warning",
       title: `${LABEL} Example finding`,
@@ -170,7 +171,10 @@ function verify(prompt: string): object {
 
 function audit(prompt: string): object {
   const [finding] = entriesOf<{ quote: string; quoteIsOfRemovedCode: boolean }>(prompt, "finding");
-  const isQuoted = listedLines(prompt, "file_at_head").some(({ text }) => text.includes(finding?.quote.trim() ?? ""));
+  const quote = finding?.quote.trim() ?? "";
+  const holders = listedLines(prompt, "file_at_head").filter(({ text }) => text.includes(quote));
+  // A scripted quote is a whole line, so a line that was added to counts as changed.
+  const isQuoted = holders.some(({ text }) => text.slice(0, MAX_QUOTE).trim() === quote);
   const replies = entriesOf<{ id: string; new: boolean; text: string }>(prompt, "replies").filter((reply) => reply.new);
   const decline = replies.find(({ text }) => /won'?t fix|intended/i.test(text));
   const otherwise = replies.some(({ text }) => text.includes("?"))
@@ -180,7 +184,7 @@ function audit(prompt: string): object {
       : "none";
   return {
     code: isQuoted === finding?.quoteIsOfRemovedCode ? "fixed" : "present",
-    evidence: "",
+    evidence: holders[0]?.text ?? "",
     replies: decline ? "decline" : otherwise,
     declineReplyId: decline?.id ?? "",
     answer: replies.length > 0 && !decline ? `${LABEL} A stand-in read your reply, and has nothing to add.` : "",

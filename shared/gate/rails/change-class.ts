@@ -26,7 +26,11 @@ function judgeBump({ pull, change: { dependencies }, settings, config }: GateFac
   if (problem) return fail(problem);
   if (!dependencies) return fail("the dependency change was not read");
   if (!dependencies.eligible) {
-    return fail(someOf(dependencies.reasons.map(({ path, message }) => (path ? `${path}: ${message}` : message))));
+    // A manifest and its lockfile usually give the same reason.
+    const reasons = new Map(
+      dependencies.reasons.toReversed().map(({ path, message }) => [message, `${message} (${path})`]),
+    );
+    return fail(someOf([...reasons.values()].reverse()));
   }
   const { level, bumps } = dependencies;
   if (level === "minor" && config.steward.maxLevel === "patch") return fail("a minor bump; steward.maxLevel is patch");
