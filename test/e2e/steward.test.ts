@@ -227,6 +227,17 @@ it("reviews a pull request that it finds without one", async () => {
   expect(checkNamed(pull, "Signalbox review").conclusion).toBe("success");
 });
 
+it("counts a rename once, and goes by the author, not by whoever set off the event", async () => {
+  const pages = Array.from({ length: 6 }, (_, index) => `page${index}.md`);
+  const shop = await startShop({ model: "none", files: Object.fromEntries(pages.map((page) => [page, `${page}\n`])) });
+  const moved = await shop.open(Object.fromEntries(pages.map((page) => [`docs/${page}`, { renamedFrom: page }])));
+  expect(reasonOf(await shop.post(moved, "expedite"), "size")).toBe("6 files, 0 lines");
+
+  const borrowed = await shop.open({ "src/evil.js": "1\n" });
+  await shop.during(() => borrowed.forcePush({ files: BUMP, author: DEPENDABOT, by: DEPENDABOT }));
+  expect(await shop.post(borrowed, "steward", AUTO)).toMatchObject({ outcome: "not-eligible" });
+});
+
 it("enqueues where there is a merge queue, and refuses a stacked pull request", async () => {
   const shop = await startShop({ model: "none" });
   const below = await shop.open({ "src/a.js": "1\n" });
