@@ -150,6 +150,7 @@ export async function startServices(options: {
       useQueueUrlAsEndpoint: false,
       forcePathStyle: true,
       requestHandler: { httpAgent },
+      cacheMiddleware: true,
     });
 
   async function peek(name: string): Promise<string[]> {
