@@ -2,9 +2,12 @@
 import { Command, CommanderError } from "commander";
 import { addConfigCommand } from "./commands/config.ts";
 import { addDepsCommand } from "./commands/deps.ts";
+import { addDoctorCommand } from "./commands/doctor.ts";
 import { addMcpCommand } from "./commands/mcp.ts";
+import { addOperationsCommands } from "./commands/operations.ts";
 import { addCheckCommand, addReviewCommand } from "./commands/review.ts";
 import { addRunCommand, addStepsCommand } from "./commands/run.ts";
+import { addSetupCommand } from "./commands/setup.ts";
 import { addStartCommand } from "./commands/start.ts";
 import { addTryCommand } from "./commands/try.ts";
 import { EXIT, printProgress, UsageError } from "./output.ts";
@@ -38,6 +41,11 @@ program.commandsGroup("Work on GitHub as yourself, or through an agent:");
 addRunCommand(program);
 addStepsCommand(program);
 addMcpCommand(program);
+
+program.commandsGroup("Set up and look after a deployment:");
+addSetupCommand(program);
+addDoctorCommand(program);
+addOperationsCommands(program);
 
 // These take their options from the API's schemas, which the commands above need not load.
 if (!program.commands.some((command) => command.name() === process.argv[2])) {

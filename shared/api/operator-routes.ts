@@ -3,6 +3,7 @@ import { pauseWrites, resumeWrites } from "../operations/pause.ts";
 import { Refused } from "../runtime/errors.ts";
 import type { Services } from "../runtime/services.ts";
 import { HOUR, isoTime, MINUTE } from "../runtime/time.ts";
+import { ADDRESS_FIX, addressProblem } from "../setup/requirements.ts";
 import type { Caller } from "./caller.ts";
 import { issuePass } from "./passes.ts";
 import { type App, addRoute } from "./route.ts";
@@ -56,6 +57,8 @@ export function addOperatorRoutes(app: App): void {
     answer: linkSchema,
     async handle({ services, caller, body }) {
       requireOperator(caller);
+      const problem = addressProblem(services.settings.github);
+      if (problem) throw new Refused("bad-settings", `${problem}. ${ADDRESS_FIX}`);
       const until = services.now() + HOUR;
       const code = await issuePass(services, "setup-link", body, { until });
       return { url: `${services.url}/setup/link?code=${code}`, expiresAt: isoTime(until) };

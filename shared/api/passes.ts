@@ -1,6 +1,8 @@
-import { createCipheriv, createDecipheriv, createHmac, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import type { Services } from "../runtime/services.ts";
+import type { Doc } from "../store/collection.ts";
 import type { StoredPass } from "../store/records.ts";
+import { deriveKey, seal, unseal } from "./seal.ts";
 
 /**
  * A pass is a random secret in a link or a cookie. The table holds neither the secret nor anything readable without
@@ -15,16 +17,17 @@ export interface PassContents {
 }
 export type PassKind = keyof PassContents;
 
-const CIPHER = "aes-256-gcm";
-
 export function newSecret(): string {
   return randomBytes(32).toString("base64url");
 }
 
-async function locate({ secrets, store }: Services, kind: PassKind, secret: string) {
-  const { token } = await secrets.read("operator");
-  const derived = createHmac("sha512", token).update(`${kind} ${secret}`).digest();
-  return { record: store.pass(derived.subarray(0, 32).toString("hex")), key: derived.subarray(32) };
+async function locate(
+  services: Services,
+  kind: PassKind,
+  secret: string,
+): Promise<{ record: Doc<StoredPass>; key: Buffer }> {
+  const id = await deriveKey(services, `id ${kind} ${secret}`);
+  return { record: services.store.pass(id.toString("hex")), key: await deriveKey(services, `key ${kind} ${secret}`) };
 }
 
 export async function issuePass<Kind extends PassKind>(
@@ -35,17 +38,8 @@ export async function issuePass<Kind extends PassKind>(
 ): Promise<string> {
   const secret = newSecret();
   const { record, key } = await locate(services, kind, secret);
-  const nonce = randomBytes(12);
-  const cipher = createCipheriv(CIPHER, key, nonce);
-  const text = Buffer.concat([cipher.update(JSON.stringify(contents)), cipher.final()]);
-  await record.put({ until, uses, sealed: Buffer.concat([nonce, cipher.getAuthTag(), text]).toString("base64") });
+  await record.put({ until, uses, sealed: seal(JSON.stringify(contents), key) });
   return secret;
-}
-
-function open<Contents>({ sealed }: StoredPass, key: Buffer): Contents {
-  const bytes = Buffer.from(sealed, "base64");
-  const decipher = createDecipheriv(CIPHER, key, bytes.subarray(0, 12)).setAuthTag(bytes.subarray(12, 28));
-  return JSON.parse(Buffer.concat([decipher.update(bytes.subarray(28)), decipher.final()]).toString());
 }
 
 function isLive(pass: StoredPass | undefined, now: number): pass is StoredPass {
@@ -59,7 +53,7 @@ export async function readPass<Kind extends PassKind>(
 ): Promise<PassContents[Kind] | undefined> {
   const { record, key } = await locate(services, kind, secret);
   const pass = await record.get();
-  return isLive(pass, services.now()) ? open(pass, key) : undefined;
+  return isLive(pass, services.now()) ? JSON.parse(unseal(pass.sealed, key)) : undefined;
 }
 
 /** Takes one use. Of two requests that race for the last, one gets it. */
@@ -74,7 +68,7 @@ export async function spendPass<Kind extends PassKind>(
     spent = isLive(pass, services.now()) ? pass : undefined;
     return spent && { ...spent, uses: spent.uses - 1 };
   });
-  return spent && open(spent, key);
+  return spent && JSON.parse(unseal(spent.sealed, key));
 }
 
 export async function revokePass(services: Services, kind: PassKind, secret: string): Promise<void> {

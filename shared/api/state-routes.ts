@@ -6,6 +6,7 @@ import { worstFirst } from "../review/severity.ts";
 import { Refused } from "../runtime/errors.ts";
 import type { PullRecords } from "../store/store.ts";
 import { type ApiRequest, onlyReadable, visibleRepository } from "./caller.ts";
+import { withSealedCursor } from "./cursors.ts";
 import { type App, addRoute } from "./route.ts";
 import {
   findingSchema,
@@ -92,7 +93,9 @@ export function addStateRoutes(app: App): void {
       if (repo && caller.isOperator && !(await services.store.repositoryNamed(repo).get()))
         return { items: [], cursor: null };
       const repoId = repo ? (await visibleRepository(request, repo)).ref.repoId : undefined;
-      const page = await services.store.listProposals({ repoId, outcome, cursor, limit });
+      const page = await withSealedCursor(services, cursor, (cursor) =>
+        services.store.listProposals({ repoId, outcome, cursor, limit }),
+      );
       const readable = await onlyReadable(caller, page.items, ({ proposal, repoId }) => [proposal.repo, repoId]);
       return { items: readable.map(({ proposal }) => proposal), cursor: page.cursor };
     },

@@ -10,9 +10,9 @@ import { ago, card, empty, type Html, icon, notice, type PageContent, type Tone,
 const MAX_PULLS = 2000;
 
 const GROUPS: Record<Need["kind"], { title: string; help: string; tone: Tone }> = {
-  findings: { title: "Stopped by the review", help: "Fix or decline the findings", tone: "fail" },
-  held: { title: "Held by the gate", help: "Waiting will not clear these", tone: "wait" },
-  ready: { title: "Ready to merge", help: "Every rail agrees; someone has to say go", tone: "pass" },
+  findings: { title: "Held by a review", help: "A blocker, or a review that failed", tone: "fail" },
+  held: { title: "Held by the gate", help: "Waiting will not clear these", tone: "alert" },
+  ready: { title: "Ready to merge", help: "Someone has to say go", tone: "pass" },
   none: { title: "Other open", help: "Nothing for Signalbox to ask", tone: "skip" },
 };
 

@@ -52,7 +52,7 @@ function findingsChart(days: string[], rows: DailyTotals[]): Html {
     const { fixed = 0, declined = 0, open = 0 } = share ?? {};
     const parts = [
       { tone: "pass", value: fixed },
-      { tone: "wait", value: declined },
+      { tone: "declined", value: declined },
       { tone: "open", value: open },
     ];
     return { day, parts, tip: share ? `${percent(fixed)} fixed, ${percent(declined)} declined` : "no findings yet" };
@@ -62,7 +62,7 @@ function findingsChart(days: string[], rows: DailyTotals[]): Html {
     bars,
     top: 1,
     format: percent,
-    legend: { pass: "Fixed", wait: "Declined", open: "Still open" },
+    legend: { pass: "Fixed", declined: "Declined", open: "Still open" },
   });
 }
 

@@ -5,7 +5,7 @@ import { DAY, HOUR, MINUTE } from "../runtime/time.ts";
 
 /** The template escapes every value put into it, and no page opts out of that. */
 export type Html = ReturnType<typeof html>;
-export type Tone = RailResult["status"] | "info";
+export type Tone = RailResult["status"] | "info" | "alert";
 
 export interface PageContent {
   title: string;
@@ -21,6 +21,7 @@ const ICON_PATHS: Record<Tone, string> = {
   fail: "M6.5 6.5l7 7M13.5 6.5l-7 7",
   wait: "M10 5.5v5l3 2",
   skip: "M6 10h8",
+  alert: "M10 5.5v5M10 14v.1",
   info: "M10 6v.1M10 9.5V14",
 };
 

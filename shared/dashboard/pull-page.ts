@@ -78,7 +78,8 @@ function findingsCard(findings: TrackedFinding[], review: ReviewRecord | undefin
   const rows = [...open, ...sorted.filter(({ status }) => status !== "open")].map(findingRow);
   if (rows.length > 0) return card("Findings", html`<ul class="rows">${rows}</ul>`, `${open.length} open`);
   if (review?.status === "clean") return card("Findings", empty("No findings", "The review found nothing to raise."));
-  const why = review?.reason ? `No whole review has run: ${review.reason}` : "The review has not finished.";
+  const why =
+    review?.status === "not-run" ? "No review ran on this head." : "No whole review of this head has finished.";
   return card("Findings", empty("Nothing raised", why));
 }
 

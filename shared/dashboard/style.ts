@@ -10,8 +10,8 @@ export const STYLE = `
     --info: #76aaff; --pass: #55c882; --wait: #e6b04a; --fail: #ff8085; --skip: #9aa5b1; --on-solid: #0e1217;
   }
 }
-.pass { --tone: var(--pass) } .wait { --tone: var(--wait) } .fail { --tone: var(--fail) }
-.skip { --tone: var(--skip) } .info { --tone: var(--info) } .open { --tone: var(--line) }
+.pass { --tone: var(--pass) } .wait, .alert { --tone: var(--wait) } .fail { --tone: var(--fail) }
+.skip { --tone: var(--skip) } .info { --tone: var(--info) } .open { --tone: var(--line) } .declined { --tone: #e6b04a }
 
 * { box-sizing: border-box }
 body {
@@ -65,7 +65,7 @@ footer, .heading { flex-wrap: wrap }
 .rows > li { display: flex; gap: 12px; padding: 11px 16px; align-items: flex-start }
 .rows > li + li, tr + tr > *, .more { border-top: 1px solid var(--line) }
 .rows > li > div { flex: 1; min-width: 0; display: grid; gap: 3px }
-.rows .title { color: var(--text); font-weight: 600 }
+.rows .title { font-size: 15px; color: var(--text); font-weight: 600 }
 .rows p { font-size: 14px }
 .rows .finding { gap: 7px }
 .text { white-space: pre-line }

@@ -10,7 +10,7 @@ import { ago, badge, card, empty, type Html, icon, type PageContent, type Tone, 
 function standing({ status, counts, attention }: SweepReport): [Tone, string] {
   if (status === "running") return ["info", "running"];
   if (counts.failed) return ["fail", `${counts.failed} failed`];
-  return attention.length > 0 ? ["wait", `${attention.length} to look at`] : ["pass", "all clear"];
+  return attention.length > 0 ? ["alert", `${attention.length} to look at`] : ["pass", "all clear"];
 }
 
 function facts({ autonomy, askedBy, repos, startedAt }: SweepReport, now: number): Html {
@@ -24,9 +24,10 @@ function outcomes({ counts }: SweepReport): [string, number][] {
 function sweepRow(report: SweepReport, now: number): Html {
   const [tone, text] = standing(report);
   const counted = outcomes(report).map(([name, count]) => `${count} ${name}`);
-  return html`<li>${icon(tone)}<div><a class="title" href="/sweeps/${encodeURIComponent(report.id)}">${report.flow}</a>
+  return html`<li>${icon(tone)}<div>
+    <div class="meta"><a class="title" href="/sweeps/${encodeURIComponent(report.id)}">${report.flow}</a>${badge(tone, text)}</div>
     <div class="meta">${facts(report, now)}</div>
-    <p>${[plural(report.counts.candidates ?? 0, "candidate"), ...counted].join(" · ")}</p></div>${badge(tone, text)}</li>`;
+    <p>${[plural(report.counts.candidates ?? 0, "candidate"), ...counted].join(" · ")}</p></div></li>`;
 }
 
 export async function sweepsPage({ services, caller }: ApiRequest, cursor: string | undefined): Promise<PageContent> {
@@ -63,7 +64,7 @@ export async function sweepPage({ services, caller }: ApiRequest, id: string): P
   const isRunning = status === "running";
   const people =
     attention.length > 0
-      ? html`<ul class="rows">${attention.map((line) => pullRow(line, "wait", line.reason))}</ul>`
+      ? html`<ul class="rows">${attention.map((line) => pullRow(line, "alert", line.reason))}</ul>`
       : empty(
           isRunning ? "Nothing so far" : "Nothing needs a person",
           "Whatever a sweep cannot settle is listed here.",

@@ -89,12 +89,13 @@ export async function storeProposal(context: PullContext, next: Omit<StoredPropo
   const isSame = earlier !== undefined && before === after;
   const stored = { ...next, proposal: isSame ? earlier.proposal : proposal, repoId: ref.repoId };
   if (digest(stored) !== digest(earlier)) await records.proposals.at(proposal.head).put(stored);
-  if (digest(stored) !== digest(await records.currentProposal.get())) {
-    // First, so that a crash in between is made good by the retry.
-    const outline = { ...stored, proposal: { ...stored.proposal, dependencies: undefined } };
-    await (proposal.state === "open" ? records.openProposal.put(outline) : records.openProposal.remove());
-    await records.currentProposal.put(stored);
-  }
+  const outline = { ...stored, proposal: { ...stored.proposal, dependencies: undefined } };
+  await Promise.all([
+    records.currentProposal.update((current) => (digest(current) === digest(stored) ? undefined : stored)),
+    proposal.state === "open"
+      ? records.openProposal.update((current) => (digest(current) === digest(outline) ? undefined : outline))
+      : records.openProposal.remove(),
+  ]);
   if (!isSame) {
     await changeState(records, ({ swept }) => swept && { swept: undefined });
     await addToTimeline(services, ref, "gate", describeProposal(proposal));

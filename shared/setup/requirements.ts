@@ -59,3 +59,11 @@ export function installUrl({ apiUrl, webUrl }: { apiUrl: string; webUrl: string 
   const folder = /\/api\/v3\/?$/.test(apiUrl) ? "github-apps" : "apps";
   return `${webUrl.replace(/\/$/, "")}/${folder}/${slug}/installations/new`;
 }
+
+/** With only one address changed, setup would create the App on one server and look for it on another. */
+export function addressProblem({ apiUrl, webUrl }: { apiUrl: string; webUrl: string }): string | undefined {
+  const [api, web] = [new URL(apiUrl).host, new URL(webUrl).host];
+  return api === web || api === `api.${web}` ? undefined : `${apiUrl} and ${webUrl} are not the same GitHub`;
+}
+
+export const ADDRESS_FIX = "Set both `settings.github.apiUrl` and `settings.github.webUrl`, and deploy.";

@@ -2,6 +2,7 @@ import { githubAccess } from "../../github/app.ts";
 import type { GitHubServices } from "../../github/client.ts";
 import type { Host } from "../../runtime/host.ts";
 import type { Services } from "../../runtime/services.ts";
+import { ADDRESS_FIX, addressProblem } from "../../setup/requirements.ts";
 import { checkApp, checkWebhook } from "./app.ts";
 import { checkApi, checkModel, checkQueues, checkRecentReviews } from "./deployment.ts";
 import { attempt, type Diagnosis, fail } from "./diagnosis.ts";
@@ -28,7 +29,8 @@ export async function examine(host: Host, services: Services): Promise<Diagnosis
       return examineGitHub(await githubAccess(host, "write")(services));
     }),
   ]);
-  return found.flat();
+  const addresses = addressProblem(services.settings.github);
+  return [...(addresses ? [fail("Settings", addresses, ADDRESS_FIX)] : []), ...found.flat()];
 }
 
 async function examineGitHub(services: GitHubServices): Promise<Diagnosis[]> {
