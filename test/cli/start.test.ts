@@ -5,6 +5,7 @@ import { DEMO_REPOSITORY, openDemo } from "../../infra/sandbox/demo.ts";
 import { startGitHubSandbox } from "../../infra/sandbox/github/index.ts";
 import { startCli } from "../support/cli.ts";
 import { temporaryDirectory } from "../support/files.ts";
+import { newVisitor } from "../support/visitor.ts";
 
 function eventually(check) {
   return vi.waitFor(check, { timeout: 60_000, interval: 100 });
@@ -22,13 +23,16 @@ async function start(args, env) {
 }
 
 it("is healthy once the demo has settled, sweeps when asked, and stops on Ctrl-C", async () => {
-  const { url, api, outcomeOf, child, finished } = await start([], {});
+  const { url, api, outcomeOf, child, output, finished } = await start([], {});
   await eventually(async () => expect((await fetch(`${url}/healthz`)).status).toBe(200));
   expect((await api("/v1/proposals")).items).toHaveLength(5);
 
   const { id } = await api("/v1/sweeps", { flow: "pr-steward", repos: [DEMO_REPOSITORY], autonomy: "auto" });
   await eventually(async () => expect((await api(`/v1/sweeps/${id}`)).status).toBe("finished"));
   expect([await outcomeOf(4), await outcomeOf(5)]).toEqual(["approved-and-merged", "not-eligible"]);
+
+  const link = await eventually(() => /http\S+sign-in\/link\S+/.exec(output.stdout)[0]);
+  expect((await newVisitor({ url }).visit(link)).html).toContain("Bump tiny-router");
 
   child.kill("SIGINT");
   const { code, stderr } = await finished;

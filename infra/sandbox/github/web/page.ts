@@ -17,7 +17,9 @@ export interface WebRoute {
 
 /** Hono's template escapes every value put into it. */
 export async function page(title: string, content: unknown = ""): Promise<Response> {
-  const document = await html`<!doctype html><html lang="en"><title>${title}</title><h1>${title}</h1>${content}</html>`;
+  // Without an icon, a browser asks for one, and an unknown route is a violation.
+  const head = html`<title>${title}</title><link rel="icon" href="data:,">`;
+  const document = await html`<!doctype html><html lang="en">${head}<h1>${title}</h1>${content}</html>`;
   return new Response(document.toString(), { headers: { "content-type": "text/html; charset=utf-8" } });
 }
 
