@@ -1,5 +1,5 @@
 import { githubAccess } from "../../shared/github/app.ts";
-import type { Diagnosis } from "../../shared/operations/doctor/diagnosis.ts";
+import { type Diagnosis, RUN_SMOKE_TEST } from "../../shared/operations/doctor/diagnosis.ts";
 import { examine } from "../../shared/operations/doctor/doctor.ts";
 import { smokeTest } from "../../shared/operations/doctor/smoke.ts";
 import { plural } from "../../shared/render/markdown.ts";
@@ -29,7 +29,8 @@ function render({ checks }: { checks: Diagnosis[] }): string {
 
 export async function doctor(options: DoctorOptions): Promise<void> {
   const deployment = await openDeployment(options);
-  const checks = await examine(deployment.host, deployment.services);
+  const found = await examine(deployment.host, deployment.services);
+  const checks = found.filter((check) => !options.smoke || check.status === "ok" || check.fix !== RUN_SMOKE_TEST);
   const hasApp = checks.some(({ subject, status }) => subject === "App" && status === "ok");
   if (options.smoke && hasApp) checks.push(...(await runSmokeTest(deployment, options.smoke, options.timeout)));
   else if (options.smoke) printProgress("The smoke test needs a working App, so it did not run.");

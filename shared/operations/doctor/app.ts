@@ -4,7 +4,7 @@ import { unless } from "../../github/errors.ts";
 import { plural } from "../../render/markdown.ts";
 import { DAY } from "../../runtime/time.ts";
 import { EVENTS, missingPermissions, type Permission } from "../../setup/requirements.ts";
-import { type Diagnosis, fail, ok, warn } from "./diagnosis.ts";
+import { type Diagnosis, fail, ok, RUN_SMOKE_TEST, warn } from "./diagnosis.ts";
 
 const RENEW_WEBHOOK = "Run `signalbox setup --rotate webhook`.";
 const SETTINGS_PAGE = "in the App's settings, under Permissions & events";
@@ -57,7 +57,7 @@ export async function checkWebhook({ github, url, now }: GitHubServices): Promis
   const failed = recent.filter((delivery) => !isDelivered(delivery));
   const [newest] = recent;
   if (!newest) {
-    return [warn("Webhook", "nothing was delivered in three days", "Run `signalbox doctor --smoke OWNER/REPO`.")];
+    return [warn("Webhook", "nothing was delivered in three days", RUN_SMOKE_TEST)];
   }
   if (failed.length === 0)
     return [ok("Webhook", `${plural(recent.length, "recent delivery", "recent deliveries")}, none failed`)];

@@ -1,13 +1,12 @@
 import Anthropic from "@anthropic-ai/sdk";
 import { plural } from "../../render/markdown.ts";
-import { messageOf } from "../../runtime/errors.ts";
 import type { Host } from "../../runtime/host.ts";
 import { deadLetterVariable, QUEUE_NAMES, queueVariable } from "../../runtime/resources.ts";
 import type { Services } from "../../runtime/services.ts";
 import { DAY, isoTime, MINUTE } from "../../runtime/time.ts";
 import { countMessages } from "../dead-letters.ts";
 import { areAlarmsHeld } from "../pause.ts";
-import { type Diagnosis, fail, ok, warn } from "./diagnosis.ts";
+import { type Diagnosis, fail, ok, RUN_SMOKE_TEST, warn } from "./diagnosis.ts";
 
 const BACKLOG = 500;
 const OVERDUE = 10 * MINUTE;
@@ -53,7 +52,7 @@ export async function checkModel(host: Host, services: Services): Promise<Diagno
   if (provider === "none") return [ok("Model", "switched off: the gate works, and reviews do not run")];
   if (provider === "bedrock") {
     const message = "only the functions' own roles can call Bedrock, so it was not tried from here";
-    return [warn("Model", message, "Run `signalbox doctor --smoke OWNER/REPO` to try it.")];
+    return [warn("Model", message, RUN_SMOKE_TEST)];
   }
   const { apiKey } = await services.secrets.read("model");
   if (!apiKey) return [warn("Model", "no Anthropic key is stored, so reviews do not run", STORE_KEY)];
@@ -67,7 +66,7 @@ export async function checkModel(host: Host, services: Services): Promise<Diagno
     } catch (error) {
       const { status } = error as { status?: number };
       if (status === 401 || status === 403) return [fail("Model", "Anthropic refuses the stored key", STORE_KEY)];
-      if (status !== 404) throw new Error(messageOf(error));
+      if (status !== 404) throw error;
       problems.push(fail("Model", `the key cannot use ${name}`, "Name another in `settings.model.roles`, and deploy."));
     }
   }

@@ -4,6 +4,9 @@ export type Diagnosis =
   | { status: "ok"; subject: string; message: string }
   | { status: "warn" | "fail"; subject: string; message: string; fix: string };
 
+/** The fix for what only a real pull request can show. */
+export const RUN_SMOKE_TEST = "Run `signalbox doctor --smoke OWNER/REPO`.";
+
 export function ok(subject: string, message: string): Diagnosis {
   return { status: "ok", subject, message };
 }
