@@ -63,7 +63,7 @@ export async function declineFinding(context: PullContext, person: Person, id: s
       `Declining that needs write access${finding.severity === "blocker" ? "" : ", or being the author"}.`,
     );
   }
-  if (finding.status === "open") await closeFinding(context, finding, { status: "declined", by: person.login });
+  if (finding.status !== "declined") await closeFinding(context, finding, { status: "declined", by: person.login });
   await settleThreads(context);
   await withdrawIfSettled(context);
   await context.services.queues.send({ kind: "review", pull: context.ref });

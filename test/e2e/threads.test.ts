@@ -153,7 +153,7 @@ it("trusts no marker that someone else wrote", async () => {
   expect(pull.threads.map(({ comments }) => comments[0].author)).toEqual(["outsider", "signalbox[bot]"]);
 });
 
-it("drops what a person already said, but not a different bug on the next line", async () => {
+it("does not repeat what a person said, yet still tracks that blocker and a different bug on the next line", async () => {
   const shop = await startShop();
   const pull = await shop.repo.openPullRequest({ files: { "src/rate.js": BLOCKER + WARNING }, draft: true });
   await pull.inlineComment({ path: "src/rate.js", line: 1, body: "This divides by zero." });
@@ -175,7 +175,11 @@ it("drops what a person already said, but not a different bug on the next line",
   });
   pull.setDraft(false);
   await shop.settle();
-  expect(await shop.findings(pull)).toMatchObject([{ line: 2, severity: "warning" }]);
+  expect(pull.threads.map(({ line, comments }) => [line, comments[0].author])).toEqual([
+    [1, "maintainer"],
+    [2, "signalbox[bot]"],
+  ]);
+  expect(holds(await shop.get(pull, "proposal"))).toHaveProperty("open-findings", "fail");
 });
 
 it("finds its own thread behind more than a hundred others", async () => {
@@ -191,4 +195,16 @@ it("finds its own thread behind more than a hundred others", async () => {
   await shop.settle();
   await shop.push(pull, { "src/rate.js": SOUND });
   expect(pull.threads.filter(({ resolved }) => resolved)).toEqual([pull.threads[101]]);
+});
+
+it("keeps a finding closed that was declined after its fix, when the code comes back", async () => {
+  const shop = await startShop();
+  const pull = await shop.open({ "src/rate.js": BLOCKER });
+  const [{ id }] = await shop.findings(pull);
+  await shop.push(pull, { "src/rate.js": SOUND });
+  expect(await shop.command(pull, `/signalbox decline ${id}`)).toContain("will not be raised again");
+
+  await shop.push(pull, { "src/rate.js": BLOCKER });
+  expect(await shop.findings(pull)).toMatchObject([{ id, status: "declined" }]);
+  expect(pull.threads).toMatchObject([{ resolved: true }]);
 });
