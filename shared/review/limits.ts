@@ -9,4 +9,4 @@ export const MAX_GROUP_FILES = 4;
 export const MAX_GROUP_BYTES = 80_000;
 export const MAX_FINDINGS_PER_GROUP = 20;
 /** Model calls in flight within one job. */
-export const MODEL_CONCURRENCY = 16;
+export const MODEL_CONCURRENCY = 32;

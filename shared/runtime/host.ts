@@ -31,7 +31,7 @@ export type Handler<Event, Result> = (event: Event, context: InvocationContext) 
 export function lambdaHost(): Host {
   return {
     env: process.env,
-    connect: (_service, Client) => new Client({}),
+    connect: (_service, Client) => new Client({ cacheMiddleware: true }),
     fetch: (input, init) => fetch(input, init),
     now: Date.now,
     newId: randomUUID,

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { type Settings, settingsSchema } from "../config/settings.ts";
 import { createQueues, type Origin, type Queues } from "../queue/queues.ts";
 import { createSender, type Sender } from "../queue/sender.ts";
@@ -46,6 +47,9 @@ export function createRuntime(host: Host, name: string): Runtime {
     const store = createStore(table, settings.historyDays);
     const remaining = context.getRemainingTimeInMillis();
     const { correlationId } = origin;
+    const signal = AbortSignal.timeout(Math.max(1, Math.floor(remaining) - WIND_DOWN_MS));
+    // Every call in flight listens to it, which Node would otherwise report as a leak.
+    setMaxListeners(Infinity, signal);
 
     function log(level: LogRecord["level"], message: string, fields: Record<string, unknown> = {}): void {
       host.log({ level, message, function: name, correlationId, ...fields });
@@ -68,7 +72,7 @@ export function createRuntime(host: Host, name: string): Runtime {
       queues: createQueues(host, sender, store.due, origin),
       url: (host.env[URL_VARIABLE] ?? "").replace(/\/$/, ""),
       correlationId,
-      signal: AbortSignal.timeout(Math.max(1, Math.floor(remaining) - WIND_DOWN_MS)),
+      signal,
       deadline: host.now() + remaining,
       now: () => host.now(),
       newId: () => host.newId(),
