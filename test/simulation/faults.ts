@@ -13,7 +13,7 @@ const WITHDRAWALS: readonly Permissions[] = [
   { administration: "none" },
   { vulnerability_alerts: "none" },
 ];
-const LONGEST_OUTAGE_MS = 300_000;
+const LONGEST_OUTAGE_MS = 1_200_000;
 
 type Fault = { name: string; apply(call: Call): Promise<unknown> };
 
@@ -59,10 +59,10 @@ export class Faults {
     const { service, isWrite } = call;
     const now = this.box.clock.now();
     if (outage && now < outage.until && outage.service === service && outage.isWrite === isWrite) return outage.fault;
-    const odds = { github: isWrite ? 0.1 : 0.01, model: 0.08, dynamodb: 0.003, sqs: 0.01, s3: 0.005 }[service] ?? 0;
+    const odds = { github: isWrite ? 0.1 : 0.01, model: 0.12, dynamodb: 0.003, sqs: 0.01, s3: 0.005 }[service] ?? 0;
     if (!random.chance(odds * this.level)) return undefined;
     const fault = this.choose(call);
-    if (random.chance(0.05)) this.outage = { fault, service, isWrite, until: now + random.below(LONGEST_OUTAGE_MS) };
+    if (random.chance(0.08)) this.outage = { fault, service, isWrite, until: now + random.below(LONGEST_OUTAGE_MS) };
     return fault;
   }
 

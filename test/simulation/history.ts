@@ -16,7 +16,7 @@ const MINUTE_MS = 60_000;
 /** Longer than any visibility timeout, alarm or retry. */
 const QUIET_MS = 150 * MINUTE_MS;
 /** Several times what the busiest history needs, once its people have stopped. */
-const MAX_INVOCATIONS_TO_SETTLE = 1000;
+const MAX_INVOCATIONS_TO_SETTLE = 500;
 
 export interface Violation {
   seed: number;
@@ -88,13 +88,13 @@ async function play(seed: number, box: SandboxPipeline, lambdas: Lambdas, story:
   const people = new People(box, repo, random, (schedule) => scheduler.start("sweep", schedule));
   const watch = new GateWatch(box, people.deeds);
 
-  for (let left = 3 + random.below(4); left > 0; left--) {
+  for (let left = people.actions; left > 0; left--) {
     box.clock.advance(1000 + random.below(1000));
     story.tell(`PEOPLE ${await people.act()}`);
     if (random.chance(0.4)) for (let steps = random.below(200); steps > 0 && (await scheduler.step()); steps--);
     else await runUntilQuiet(box, lambdas, scheduler, 20_000);
   }
-  await runUntilQuiet(box, lambdas, scheduler, 20_000);
+  await runUntilQuiet(box, lambdas, scheduler, MINUTE_MS);
   faults.level = 0;
   const hasSettled = await runUntilQuiet(box, lambdas, scheduler, QUIET_MS);
 
@@ -114,15 +114,19 @@ async function play(seed: number, box: SandboxPipeline, lambdas: Lambdas, story:
   };
 }
 
-/** Skips ahead in growing strides, with reconcile on its schedule, until nothing has happened for `quietMs`. */
+/**
+ * Skips ahead, with reconcile at each stop, until nothing has run for `quietMs`. The strides grow while nothing is
+ * written to GitHub, as if the queues were slow, or jobs that poll for a dead handler's lease would fill the history.
+ */
 async function runUntilQuiet(box: SandboxPipeline, lambdas: Lambdas, scheduler: Scheduler, quietMs: number) {
   const limit = lambdas.started + MAX_INVOCATIONS_TO_SETTLE;
-  for (let quietFor = 0; ; ) {
-    const { started } = lambdas;
+  for (let quietFor = 0, stride = 0; ; ) {
+    const [started, requests] = [lambdas.started, box.github.requests.length];
     while (await scheduler.step()) if (lambdas.started > limit) return false;
     if (lambdas.started > started) quietFor = 0;
     if (quietFor >= quietMs) return true;
-    const stride = Math.min(Math.max(5000, quietFor * 5), 60 * MINUTE_MS);
+    const hasWritten = box.github.requests.slice(requests).some(({ write }) => write);
+    stride = Math.min(hasWritten || stride === 0 ? 5000 : stride * 4, (quietFor > 0 ? 75 : 10) * MINUTE_MS);
     const minute = Math.floor(box.clock.now() / MINUTE_MS);
     box.clock.advance(stride);
     quietFor += stride;

@@ -44,6 +44,8 @@ export class People {
   };
   private readonly files = new Map<SandboxPullRequest, Record<string, string>>();
   private readonly theme: "bumps" | "docs" | "code";
+  /** How many things they do in all. Findings take longer to play out than merges. */
+  readonly actions: number;
   private serial = 0;
 
   constructor(
@@ -53,6 +55,7 @@ export class People {
     private readonly startSweep: (schedule: object) => void,
   ) {
     this.theme = random.pick(["bumps", "bumps", "docs", "code", "code"]);
+    this.actions = (this.theme === "code" ? 4 : 2) + random.below(4);
   }
 
   /** Does one thing, and says what. */
