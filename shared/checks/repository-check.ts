@@ -2,7 +2,7 @@ import { pathMatcher } from "../config/globs.ts";
 import type { RepositoryCheck } from "../config/repository-config.ts";
 import type { ChangedPath } from "../dependencies/types.ts";
 import { type Model, ModelFailure, tryAsk } from "../model/types.ts";
-import { shorten } from "../render/markdown.ts";
+import { shorten, someOf } from "../render/markdown.ts";
 import { MODEL_CONCURRENCY } from "../review/limits.ts";
 import { fileListing } from "../review/listing.ts";
 import type { Bundle } from "../review/types.ts";
@@ -75,10 +75,9 @@ export async function runCheck(model: Model, check: RepositoryCheck, bundle: Bun
   // A no counts only if the model saw everything that the check covers.
   const failure = answers.find((answer) => answer instanceof ModelFailure);
   if (failure) return { name, status: "undecided", reason: failure.message };
-  const unread = bundle.manifest
-    .filter(appliesTo(check))
-    .find(({ skipped }) => skipped === "too-large" || skipped === "over-limit");
-  return unread
-    ? { name, status: "undecided", reason: `${unread.path} is past the review's limits` }
-    : { name, status: "passed", reason };
+  const unshown = bundle.manifest.filter(appliesTo(check)).filter(({ skipped }) => skipped);
+  const unread = unshown.find(({ skipped }) => skipped === "too-large" || skipped === "over-limit");
+  if (unread) return { name, status: "undecided", reason: `${unread.path} is past the review's limits` };
+  const caveat = unshown.length > 0 ? ` Judged by name alone: ${someOf(unshown.map(({ path }) => path))}.` : "";
+  return { name, status: "passed", reason: reason + caveat };
 }

@@ -1,6 +1,7 @@
 import type { ConfigFile } from "../github/types.ts";
 import { DEFAULT_PASSES } from "../review/passes.ts";
 import type { Severity } from "../review/types.ts";
+import { digest } from "../runtime/digest.ts";
 import { describeProblem, parseConfig } from "./parse.ts";
 import type { RepositoryCheck, RepositoryConfig, ReviewPass } from "./repository-config.ts";
 
@@ -85,4 +86,9 @@ export function loadConfig(defaults: RepositoryConfig, file: ConfigFile | undefi
     config: effectiveConfig(defaults, config),
     problems: problems.map((problem) => describeProblem(file.path, problem)),
   };
+}
+
+/** Changes when a review's result could no longer speak for the configuration: a new check, or a repaired file. */
+export function rulesKeyOf({ config, problems }: LoadedConfig): string {
+  return digest(config.checks, problems.length > 0);
 }

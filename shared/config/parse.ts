@@ -89,3 +89,10 @@ function offsetOf(document: Document, path: readonly PropertyKey[]): number {
   }
   return offset;
 }
+
+/** The checks that an invalid file still names. A required check must conclude whatever else is wrong. */
+export function namedChecks(text: string): string[] {
+  const checks = parseDocument(text.slice(0, MAX_CONFIG_LENGTH)).get("checks");
+  const names = isSeq(checks) ? checks.items.map((check) => isMap(check) && check.get("name")) : [];
+  return names.filter((name): name is string => typeof name === "string" && /^[\w-]{1,40}$/.test(name)).slice(0, 10);
+}

@@ -1,15 +1,17 @@
-import { type SizeLimits, tighten } from "../config/effective.ts";
+import { rulesKeyOf, type SizeLimits, tighten } from "../config/effective.ts";
 import type { Autonomy } from "../config/settings.ts";
 import type { GateFacts, Operation } from "../gate/types.ts";
 import { readOpenAlerts, readVulnerableVersions } from "../github/alerts.ts";
 import { readBranchRules } from "../github/branch-rules.ts";
 import { isListedBot } from "../github/logins.ts";
+import type { ReviewRecord } from "../store/records.ts";
 import { type PullContext, standingReview } from "./open-pull.ts";
 import { readChange } from "./read-change.ts";
 
 export interface GateQuestion {
   operation: Operation;
   autonomy: Autonomy;
+  askedAt: number;
   expected: GateFacts["expected"];
   limits?: Partial<SizeLimits>;
 }
@@ -36,7 +38,7 @@ export async function gatherFacts(
     records.findings.list(),
     records.proposals.at(pull.head).get(),
   ]);
-  const needsDependencyReview = !firstPass && change.dependencies?.bumps.length;
+  const needsDependencyReview = firstPass ? firstPass.vulnerableVersions : change.dependencies?.bumps.length;
   const openNow = Array.isArray(alerts) ? alerts.map(({ number }) => number) : [];
 
   return {
@@ -61,10 +63,18 @@ export async function gatherFacts(
     earlierAlerts: firstPass?.earlierAlerts ?? stored?.earlierAlerts ?? openNow,
     vulnerableVersions: needsDependencyReview
       ? await readVulnerableVersions(client, pull.baseSha, pull.head)
-      : firstPass?.vulnerableVersions,
-    review,
+      : undefined,
+    review: review && !isOutdated(review, context, question) ? review : undefined,
     openBlockers: findings
       .filter(({ status, severity }) => status === "open" && severity === "blocker")
       .map(({ id }) => id),
   };
+}
+
+/** The gate cannot see the model's key, so before it merges unreviewed it has `plan` confirm that there still is none. */
+function isOutdated(review: ReviewRecord, context: PullContext, { autonomy, askedAt }: GateQuestion): boolean {
+  if (review.status === "running") return false;
+  const mayHaveModelNow =
+    review.notRun === "no-model" && autonomy === "auto" && Date.parse(review.updatedAt) < Math.floor(askedAt);
+  return mayHaveModelNow || review.rulesKey !== rulesKeyOf(context);
 }

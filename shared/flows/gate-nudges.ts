@@ -1,5 +1,6 @@
+import { rulesKeyOf } from "../config/effective.ts";
 import type { Attempt } from "./merge.ts";
-import type { PullContext } from "./open-pull.ts";
+import { type PullContext, standingReview } from "./open-pull.ts";
 
 /** Starts what the gate is waiting for, where no event will. */
 
@@ -16,13 +17,20 @@ export async function lookAgain({ services, ref }: PullContext, attempt: number)
   await services.queues.later(again, backoffSeconds(attempt));
 }
 
-/** A pull request older than the installation, or one whose event was lost, has no review on its way. */
+/**
+ * A pull request older than the installation, or than a repository check, has no review on its way.
+ * Even a bump that needs none must have its checks concluded.
+ */
 export async function askForMissingReview(
-  { services, ref, pull, state }: PullContext,
+  context: PullContext,
   { facts, rails }: Attempt,
   seconds: number,
 ): Promise<void> {
+  const { services, ref, records, pull, state, config } = context;
+  if (facts.review || state.run?.head === pull.head) return;
+  const outdated = await standingReview(records, state, pull);
   const isAwaited = rails.some(({ id, status }) => id === "open-findings" && status === "wait");
-  if (!isAwaited || facts.review || state.run?.head === pull.head) return;
-  await services.queues.later({ kind: "review", pull: ref, unlessPlanned: true }, seconds);
+  const lacksChecks = config.checks.length > 0 && outdated?.rulesKey !== rulesKeyOf(context);
+  if (isAwaited || lacksChecks)
+    await services.queues.later({ kind: "review", pull: ref, unlessPlanned: !outdated }, outdated ? 0 : seconds);
 }

@@ -6,6 +6,7 @@ import { DAY } from "../runtime/time.ts";
 import type { Mandate } from "../store/records.ts";
 import type { Attempt } from "./merge.ts";
 import type { PullContext } from "./open-pull.ts";
+import { isOptedIn } from "./opt-in.ts";
 import { readChange } from "./read-change.ts";
 
 /** No `auto` outlives this, whether it waits in a mandate, a queue or a dead-letter queue. */
@@ -33,6 +34,7 @@ export async function liveMandate(context: PullContext): Promise<Mandate | undef
   const { state, pull, services } = context;
   const { mandate } = state;
   if (!mandate || services.now() - mandate.askedAt > AUTO_LASTS || mandate.base !== pull.base) return undefined;
+  if (mandate.sweepId && mandate.operation === "expedite" && !isOptedIn(pull, context.config)) return undefined;
   if (mandate.head === pull.head) return mandate;
   return mandate.bumpsKey !== undefined && mandate.bumpsKey === bumpsKeyOf(await readChange(context))
     ? mandate

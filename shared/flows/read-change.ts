@@ -1,6 +1,7 @@
 import { judgeDependencyChange } from "../dependencies/index.ts";
 import type { FileRequest } from "../dependencies/types.ts";
-import { classify, editLoadsCode } from "../gate/harmless-files.ts";
+import { canLoadCode, editLoadsCode } from "../gate/code-loading.ts";
+import { classify } from "../gate/harmless-files.ts";
 import type { Change, GateFile } from "../gate/types.ts";
 import { COMPARE_FILE_LIMIT, compare, readFiles, type StoredFile } from "../github/files.ts";
 import { isListedBot } from "../github/logins.ts";
@@ -9,6 +10,7 @@ import { HOUR } from "../runtime/time.ts";
 import type { PullContext } from "./open-pull.ts";
 
 const MAX_DEPENDENCY_FILE_BYTES = 25_000_000;
+const MAX_SETTINGS_FILE_BYTES = 200_000;
 const MAX_STORED_LENGTH = 300_000;
 /** Short enough that a release with stricter rules soon judges again. */
 const STORED_FOR = 6 * HOUR;
@@ -51,17 +53,26 @@ async function readFromGitHub({ client, pull }: PullContext, isBot: boolean): Pr
       })
     : undefined;
   const mayPass = dependencies ? dependencies.eligible : files.every(({ path }) => typeof classify(path) === "string");
-  if (isComplete && mayPass) await load(files.flatMap(sidesOf), 0);
+  const needsText = files.some(({ path }) => canLoadCode(path));
+  if (isComplete && mayPass) await load(files.flatMap(sidesOf), needsText ? MAX_SETTINGS_FILE_BYTES : 0);
+
+  /** A renamed file is judged as a new one, since it may be read by another tool now. */
+  function loadsCode({ path, status }: ChangedFile): boolean {
+    if (!canLoadCode(path) || status === "removed") return false;
+    const before = status === "modified" ? known.get(keyOf({ side: "base", path }))?.text : "";
+    const after = known.get(keyOf({ side: "head", path }))?.text;
+    return before === undefined || after === undefined || editLoadsCode(path, before, after);
+  }
 
   function toGateFile(file: ChangedFile): GateFile {
-    const { path, previousPath, status, patch } = file;
+    const { path, previousPath, status } = file;
     const modes = sidesOf(file).map((side) => known.get(keyOf(side))?.mode);
     return {
       path,
       previousPath,
       status,
       modes: modes.every((mode) => mode !== undefined) ? modes : undefined,
-      loadsCode: editLoadsCode(path, status === "renamed" ? undefined : patch) || undefined,
+      loadsCode: loadsCode(file) || undefined,
     };
   }
   return { files: files.map(toGateFile), isComplete, dependencies };

@@ -1,14 +1,12 @@
-import type { Config } from "../config/effective.ts";
 import type { GitHubServices } from "../github/client.ts";
-import { isListed, isListedBot } from "../github/logins.ts";
-import type { PullOutline } from "../github/types.ts";
+import { isListedBot } from "../github/logins.ts";
 import type { PullRef } from "../queue/jobs.ts";
 import { type PullContext, withOpenedPull } from "./open-pull.ts";
+import { isOptedIn } from "./opt-in.ts";
 import { hasMerged } from "./proposals.ts";
 import { type Requested, requestReview } from "./request-review.ts";
 import { type GateRequest, type GateRun, runGate } from "./run-gate.ts";
 import { type Stabilized, stabilize } from "./stabilize.ts";
-import { hasLabel } from "./verdicts.ts";
 
 export interface RequesterRun {
   context: PullContext;
@@ -17,21 +15,17 @@ export interface RequesterRun {
   requested?: Requested;
 }
 
-export function isOptedIn(pull: PullOutline, { requester }: Config): boolean {
-  return isListed(pull.author.login, requester.authors) || hasLabel(pull, requester.label);
-}
-
 /** Stabilize, ask the gate, and on any refusal ask for a review. */
 export function runRequester(
   services: GitHubServices,
   ref: PullRef,
-  request: GateRequest,
+  expedite: GateRequest | undefined,
   attempt: number,
 ): Promise<RequesterRun> {
   return withOpenedPull(services, ref, async (context) => {
     if (isListedBot(context.pull.author, services.settings.botAuthors))
       return { context, requested: await requestReview(context) };
-    const expedite = { ...request, operation: "expedite" } as const;
+    if (!isOptedIn(context.pull, context.config)) return { context };
     const stabilized = await stabilize(context, { isSweep: true });
     // While this job waited, the sweep's own authority may have merged it.
     const last = context.pull.state === "merged" ? await runGate(services, ref, expedite) : undefined;
@@ -46,7 +40,13 @@ export function runRequester(
     if (gate.proposal.outcome !== "proposed") return { context: gate.context, stabilized, gate };
     const requested = await requestReview(gate.context);
     // Our own request sends no event, yet it changes what the gate sees.
-    if (requested.status === "requested") gate = await runGate(services, ref, expedite, attempt);
+    if (requested.status === "requested")
+      gate = await runGate(
+        services,
+        ref,
+        expedite && { ...expedite, head: gate.proposal.head, base: gate.proposal.base },
+        attempt,
+      );
     return { context: gate.context, stabilized, gate, requested };
   });
 }

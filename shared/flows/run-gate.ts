@@ -113,6 +113,7 @@ function questionFor(context: PullContext, asked: GateRequest | undefined): Para
     operation: asked?.operation ?? operationFor(context),
     autonomy: isFresh ? asked.autonomy : "propose",
     askedBy: asked?.askedBy ?? "event",
+    askedAt: asked?.askedAt ?? services.now(),
     expected: { head: asked?.head ?? pull.head, base: asked?.base ?? pull.base },
     limits: asked?.limits,
   };

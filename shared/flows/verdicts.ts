@@ -1,7 +1,7 @@
 import { findMarked } from "../github/comments.ts";
 import { sameLogin } from "../github/logins.ts";
 import { dismissReview, postReview } from "../github/reviews.ts";
-import type { Pull, PullOutline } from "../github/types.ts";
+import type { Pull } from "../github/types.ts";
 import { code } from "../render/markdown.ts";
 import { withMarker } from "../render/marker.ts";
 import { renderEnrichment, renderVerdict, type Signature } from "../render/verdict.ts";
@@ -23,10 +23,6 @@ export interface Assessment {
 }
 
 export type Verdict = "clean" | "changes-requested";
-
-export function hasLabel({ labels }: Pick<PullOutline, "labels">, label: string): boolean {
-  return labels.some((name) => name.toLowerCase() === label.toLowerCase());
-}
 
 export function raisesOnlyBlockers(pull: Pull): boolean {
   return ourVerdicts(pull).length >= ROUNDS_BEFORE_BLOCKERS_ONLY;
@@ -88,12 +84,18 @@ export async function ensureVerdict(context: PullContext, signature: Signature, 
   return verdict;
 }
 
-/** A later comment does not clear a request for changes, so it is dismissed, past the cap too. */
-export async function withdrawIfSettled({ client, records, pull }: PullContext): Promise<void> {
+/** A later comment does not clear a request for changes, so it is dismissed. Answers what a maintainer should know. */
+export async function withdrawIfSettled({ client, records, pull }: PullContext): Promise<string[]> {
   const standing = ourVerdicts(pull).filter(({ state }) => state === "CHANGES_REQUESTED");
-  if (standing.length === 0 || openBlockers(await records.findings.list()).length > 0) return;
-  for (const { id } of standing)
-    await dismissReview(client, pull.number, id, `No blocker is open at ${code(pull.head.slice(0, 7))}.`);
+  if (standing.length === 0 || openBlockers(await records.findings.list()).length > 0) return [];
+  for (const { id } of standing) {
+    if (!(await dismissReview(client, pull.number, id, `No blocker is open at ${code(pull.head.slice(0, 7))}.`))) {
+      return [
+        "No blocker is open, but GitHub did not let Signalbox withdraw its request for changes. Someone who may must dismiss it.",
+      ];
+    }
+  }
+  return [];
 }
 
 /** Posted again only when a stance changes. An enricher advises: it closes no finding. */

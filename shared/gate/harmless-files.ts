@@ -28,8 +28,6 @@ const GITHUB_CONFIG =
 /** Static formats only. RuboCop, Pylint and pre-commit are absent because their configuration runs code. */
 const LINT_CONFIG =
   /^(\.editorconfig|\.(prettier|eslint|stylelint|markdownlint)ignore|\.(prettierrc|eslintrc|stylelintrc|markdownlintrc|markdownlint|yamllint|golangci|hadolint)(\.(jsonc?|ya?ml|toml))?|biome\.jsonc?|\.?(ruff|rustfmt|clippy|typos)\.toml|\.clang-format|\.shellcheckrc|\.codespellrc)$/;
-const NAMES_CODE =
-  /plugin|parser|extends|processor|syntax|custom|registr|insecure|secrets\.|\.\.?\/|\\|["'\s]\/\w|\.(md|markdown|rst|adoc|txt)["'\s]*[,\]]?\s*$/i;
 
 /** The class of a path, or what it is instead. Letter case is ignored, since some file systems ignore it. */
 export function classify(path: string): FileClass | { refused: string } {
@@ -44,15 +42,4 @@ export function classify(path: string): FileClass | { refused: string } {
   if (LINT_CONFIG.test(name)) return "lint configuration";
   if (!name.startsWith(".") && (PROSE.test(name) || NOTICE.test(name) || IN_DOCS.test(lower))) return "docs";
   return { refused: "source, or a kind of file that the gate does not know" };
-}
-
-/** Even a static file can point a tool at code to load, such as a plugin hidden in a document of the same change. */
-export function editLoadsCode(path: string, patch: string | undefined): boolean {
-  const kind = classify(path);
-  const canLoad =
-    kind === "lint configuration" ? !/(ignore|editorconfig)$/i.test(path) : /dependabot\.ya?ml$/i.test(path);
-  if (!canLoad) return false;
-  const added = patch?.split("\n").filter((row) => row.startsWith("+"));
-  const pattern = kind === "lint configuration" ? NAMES_CODE : /registr|insecure|secrets\.|\\/i;
-  return added?.some((row) => pattern.test(row)) ?? true;
 }

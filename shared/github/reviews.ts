@@ -1,6 +1,7 @@
 import { withMarker } from "../render/marker.ts";
 import type { RepositoryClient } from "./client.ts";
 import { findMarked } from "./comments.ts";
+import { unless } from "./errors.ts";
 import { graphqlWithErrors } from "./graphql.ts";
 import type { Thread } from "./types.ts";
 
@@ -37,13 +38,19 @@ export async function postReview({ octokit, at }: RepositoryClient, number: numb
   });
 }
 
+/** False when GitHub refuses, which it does where a branch restricts who may dismiss. */
 export async function dismissReview(
   { octokit, at }: RepositoryClient,
   number: number,
   reviewId: number,
   message: string,
-): Promise<void> {
-  await octokit.pulls.dismissReview({ ...at, pull_number: number, review_id: reviewId, message });
+): Promise<boolean> {
+  return (
+    (await unless(
+      [403, 422],
+      octokit.pulls.dismissReview({ ...at, pull_number: number, review_id: reviewId, message }),
+    )) !== undefined
+  );
 }
 
 export async function replyInThread(

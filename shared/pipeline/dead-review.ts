@@ -1,3 +1,4 @@
+import { rulesKeyOf } from "../config/effective.ts";
 import { standingReview, withOpenedPull } from "../flows/open-pull.ts";
 import type { GitHubServices } from "../github/client.ts";
 import type { JobOf } from "../queue/jobs.ts";
@@ -24,7 +25,7 @@ export async function showDeadReview(services: GitHubServices, job: JobOf<"revie
     if (pull.state === "open" && (!review || review.status === "running")) {
       const reason = `Signalbox broke while reviewing: ${shorten(job.reason, 300)}`;
       const checks = config.checks.map(({ name }) => ({ name, status: "undecided" as const, reason }));
-      await showReview(context, { status: "failed", reason, checks, notices: [] });
+      await showReview(context, { status: "failed", reason, checks, notices: [], rulesKey: rulesKeyOf(context) });
     }
     const run = state.run && (await records.runs.at(runKey({ head: state.run.head, runId: state.run.id })).get());
     if (pull.state === "open") await retryLater(services, ref, run?.request ?? { retries: job.retries });

@@ -1,5 +1,5 @@
 import { type CheckResult, decideByPaths } from "../checks/repository-check.ts";
-import { describeProblem, parseConfig } from "../config/parse.ts";
+import { describeProblem, namedChecks, parseConfig } from "../config/parse.ts";
 import { CONFIG_PATHS } from "../config/paths.ts";
 import type { PullContext } from "../flows/open-pull.ts";
 import { readChange } from "../flows/read-change.ts";
@@ -18,7 +18,7 @@ const REASONS: Record<NotRunCause, string> = {
   fork: "a fork is reviewed only when a maintainer comments `/signalbox review`",
 };
 
-/** Why no model should see this head, if there is a reason. A person's explicit request overrides the rules for bumps and drafts. */
+/** Why no model should see this head, if there is a reason. Asking overrides the rules for bumps and drafts. */
 export async function notRunCause(
   context: PullContext,
   hasModel: boolean,
@@ -47,9 +47,13 @@ export async function notRunOutcome(
   cause: NotRunCause,
 ): Promise<RunOutcome> {
   const reason = REASONS[cause];
+  const { config, problems, pull } = context;
+  const editProblems = await editedConfigProblems(source);
+  const isOnlyConfig = source.files.every(({ path }) => CONFIG_PATHS.some((known) => known === path));
+  const isRepair = cause === "config" && isOnlyConfig && editProblems.length === 0;
   // Pausing, or opening from a fork, must not be a way around a required check.
-  const status: CheckResult["status"] = cause === "bump" || cause === "no-model" ? "skipped" : "undecided";
-  const checks = context.config.checks.map(
+  const status: CheckResult["status"] = cause === "bump" || cause === "no-model" || isRepair ? "skipped" : "undecided";
+  const checks = config.checks.map(
     (check) =>
       decideByPaths(check, source.files, source.files.length === source.totalFiles) ?? {
         name: check.name,
@@ -57,8 +61,17 @@ export async function notRunOutcome(
         reason,
       },
   );
-  const notices = [...context.problems, ...(await editedConfigProblems(source))];
-  return { notRun: { cause, reason }, raise: [], places: [], decisions: [], checks, notices };
+  for (const name of cause === "config" ? namedChecks(pull.configFile?.text ?? "") : []) {
+    if (!checks.some((check) => check.name === name)) checks.push({ name, status, reason });
+  }
+  return {
+    notRun: { cause, reason },
+    raise: [],
+    places: [],
+    decisions: [],
+    checks,
+    notices: [...problems, ...editProblems],
+  };
 }
 
 /** A pull request that edits the configuration learns of a mistake before it is merged. */

@@ -63,7 +63,11 @@ export async function runAudit(services: ModelServices, job: JobOf<"audit">): Pr
   let result = await data.get("audit-result");
   if (!result) {
     const [cases, { bundle, pushed }] = await Promise.all([data.require("audit-cases"), data.require("input")]);
-    result = await auditThreads(patientModel(services, job), cases, filesOf(bundle, { paths: pushed }), job.head);
+    const files = {
+      pushed: filesOf(bundle, { paths: pushed }),
+      unpushed: bundle.files.filter(({ path }) => !pushed.includes(path)),
+    };
+    result = await auditThreads(patientModel(services, job), cases, files, job.head);
     await data.put("audit-result", result);
   }
   await finishPart(services, job, run, "audit");

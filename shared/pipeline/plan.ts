@@ -1,5 +1,7 @@
+import { rulesKeyOf } from "../config/effective.ts";
 import { addToTimeline, changeState, openPull, type PullContext, standingReview } from "../flows/open-pull.ts";
-import { hasLabel, mayGiveVerdict, OWN_REVIEWER, takeSeat } from "../flows/verdicts.ts";
+import { hasLabel } from "../flows/opt-in.ts";
+import { mayGiveVerdict, OWN_REVIEWER, takeSeat } from "../flows/verdicts.ts";
 import { accessOf } from "../github/access.ts";
 import { pullSource } from "../github/change-source.ts";
 import type { GitHubServices } from "../github/client.ts";
@@ -49,7 +51,15 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   if (cause) await runData(services.blobs, run).put("outcome", await notRunOutcome(context, source, cause));
   else await markRunning(context);
   const parts = cause ? [] : await prepareRun(services, context, { source, run, fullSince: request.fullSince });
-  const record = { id: run.runId, head: pull.head, base: pull.base, startedAt: services.now(), parts, request };
+  const record = {
+    id: run.runId,
+    head: pull.head,
+    base: pull.base,
+    startedAt: services.now(),
+    rulesKey: rulesKeyOf(context),
+    parts,
+    request,
+  };
   await records.runs.at(runKey(run)).put(record);
 
   if (parts.length > 0) await setJoinDeadline(services, run);

@@ -1,6 +1,7 @@
 import { checkKey, decideByPaths } from "../checks/repository-check.ts";
 import type { PullContext } from "../flows/open-pull.ts";
-import { hasLabel, raisesOnlyBlockers } from "../flows/verdicts.ts";
+import { hasLabel } from "../flows/opt-in.ts";
+import { raisesOnlyBlockers } from "../flows/verdicts.ts";
 import { accessOf } from "../github/access.ts";
 import { tarballReader } from "../github/change-source.ts";
 import type { RunRef } from "../queue/jobs.ts";

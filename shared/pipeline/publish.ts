@@ -53,6 +53,7 @@ async function publishOutcome(context: PullContext, run: Run, outcome: RunOutcom
   const summary = await showReview(context, {
     status: outcome.coverage ? statusOf(outcome.coverage, open.length) : "not-run",
     ...outcome,
+    rulesKey: run.rulesKey,
     notices: [...outcome.notices, ...notices],
   });
   await giveOpinions(context, outcome, summary);
@@ -79,7 +80,7 @@ async function applyOutcome(
   }
   for (const decision of decisions) await recordDecision(context, decision, changeId);
   await raiseFindings(context, raise, changeId);
-  return settleThreads(context);
+  return [...(await settleThreads(context)), ...(await withdrawIfSettled(context))];
 }
 
 async function giveOpinions(
@@ -98,7 +99,6 @@ async function giveOpinions(
   ) {
     await ensureVerdict(context, { models, namesModels });
   }
-  await withdrawIfSettled(context);
   if (
     outcome.secondOpinion &&
     (outcome.secondOpinion.length > 0 || status === "clean") &&

@@ -11,10 +11,13 @@ import {
   type Summary,
 } from "../render/summary.ts";
 import { isoTime } from "../runtime/time.ts";
+import type { Run } from "../store/records.ts";
 import { threadOf } from "../threads/cases.ts";
 import type { RunOutcome } from "./run-data.ts";
 
-type Result = Pick<Summary, "status" | "reason"> & Pick<RunOutcome, "notRun" | "coverage" | "checks" | "notices">;
+type Result = Pick<Summary, "status" | "reason"> &
+  Pick<RunOutcome, "notRun" | "coverage" | "checks" | "notices"> &
+  Pick<Run, "rulesKey">;
 
 /** Stores where the review of this head stands, and shows it as check runs and the one summary comment. */
 export async function showReview(context: PullContext, result: Result): Promise<Summary> {
@@ -52,6 +55,7 @@ export async function showReview(context: PullContext, result: Result): Promise<
     head: pull.head,
     base: pull.base,
     status,
+    rulesKey: result.rulesKey,
     notRun: notRun?.cause,
     reason: summary.reason ?? coverage?.gaps[0]?.reason,
     checks,

@@ -4,6 +4,7 @@ import { mapInParallel } from "../runtime/parallel.ts";
 import { gapFrom } from "./find.ts";
 import { isSameSpot, toFinding } from "./identity.ts";
 import { MODEL_CONCURRENCY } from "./limits.ts";
+import { findQuote } from "./locate.ts";
 import { type Verification, verifyPrompt } from "./prompts/verify.ts";
 import { isAtLeast, milder, worstFirst } from "./severity.ts";
 import type { Bundle, Finding, Gap, GroupResult, KnownFinding, ReviewFile } from "./types.ts";
@@ -85,12 +86,12 @@ function withoutRepeats(bundle: Bundle, results: readonly GroupResult[]): Conten
   for (const { candidate, file, result } of reported) {
     const finding = toFinding(candidate, file, takenIds);
     if (!finding) continue;
-    const twins = bundle.known.filter((known) => isSameSpot(known, finding, file));
-    const earlier =
-      twins.find(({ title }) => title === finding.title) ??
-      bundle.known.find(({ id }) => id === candidate.sameAs) ??
-      twins[0];
-    if (earlier && !hasComeBack(earlier, finding)) continue;
+    const earlier = earlierAs(finding, candidate.sameAs, file, bundle);
+    if (
+      earlier &&
+      (!hasComeBack(earlier, finding, bundle) || contenders.some((other) => other.finding.id === earlier.id))
+    )
+      continue;
     if (contenders.some((other) => other.finding.title === finding.title && isSameSpot(other.finding, finding, file)))
       continue;
     takenIds.add(finding.id);
@@ -99,9 +100,27 @@ function withoutRepeats(bundle: Bundle, results: readonly GroupResult[]): Conten
   return contenders;
 }
 
-/** Only a change to the file can undo a fix. Without this, a stored result would reopen what an audit just closed. */
-function hasComeBack(earlier: KnownFinding, finding: Finding): boolean {
-  return earlier.status === "fixed" && earlier.judgedOn.patchKey !== finding.judgedOn.patchKey;
+/** Other words about the same code may be another bug, so the verifier decides, unless someone declined it. */
+function earlierAs(
+  finding: Finding,
+  sameAs: string | undefined,
+  file: ReviewFile,
+  { known }: Bundle,
+): KnownFinding | undefined {
+  const twins = known.filter((other) => isSameSpot(other, finding, file));
+  return (
+    twins.find(({ title }) => title === finding.title) ??
+    known.find(({ id }) => id === sameAs) ??
+    twins.find(({ status, severity }) => status === "declined" && isAtLeast(severity, finding.severity))
+  );
+}
+
+/** Only a change can undo a fix. Without this, a stored result would reopen what an audit just closed. */
+function hasComeBack({ status, judgedOn }: KnownFinding, finding: Finding, { files }: Bundle): boolean {
+  if (status !== "fixed") return false;
+  const { patchKey, fixedIn } = judgedOn;
+  if (!fixedIn) return patchKey !== finding.judgedOn.patchKey;
+  return findQuote(files.find(({ path }) => path === fixedIn.path)?.content, fixedIn.quote).length === 0;
 }
 
 function verify(
@@ -138,10 +157,13 @@ function applyVerification(
   if (!isAtLeast(severity, bundle.config.review.minSeverity)) return undefined;
 
   const earlier = bundle.known.find(({ id }) => id === duplicateOf);
-  if (earlier && !hasComeBack(earlier, finding)) return undefined;
-  if ([...kept, ...bundle.comments].some(({ id }) => id === duplicateOf)) return undefined;
+  if (earlier && !hasComeBack(earlier, finding, bundle)) return undefined;
+  const isSaidByPerson = bundle.comments.some(({ id }) => id === duplicateOf);
+  if (kept.some(({ id }) => id === duplicateOf) || (isSaidByPerson && severity !== "blocker")) return undefined;
   return {
     ...finding,
+    // Someone's remark spares a blocker its comment, but must not keep it from the gate.
+    anchor: isSaidByPerson ? undefined : finding.anchor,
     id: earlier?.id ?? finding.id,
     severity,
     suggestion: suggestionIsRight ? finding.suggestion : undefined,

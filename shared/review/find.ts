@@ -45,10 +45,27 @@ export function toGroupResult(bundle: Bundle, { group, evidence, answer }: Group
   const checked = answer.passes.filter(({ status }) => status === "checked").map(({ id }) => id);
   return {
     patchKeys: files.map(({ patchKey }) => patchKey),
-    candidates: toCandidates(answer.findings, files, bundle),
+    candidates: [...toCandidates(answer.findings, files, bundle), ...stillOpen(bundle, files)],
     unverifiedPasses: bundle.config.review.passes.map(({ id }) => id).filter((id) => !checked.includes(id)),
     evidence,
   };
+}
+
+/** The model is told not to repeat these. A result that a revert brings back into use must hold them all the same. */
+function stillOpen({ known }: Bundle, files: readonly ReviewFile[]): Candidate[] {
+  return known
+    .filter(({ status, path }) => status === "open" && files.some((file) => file.path === path))
+    .map(({ id, path, line, quote, pass, severity, title, scenario, fix }) => ({
+      sameAs: id,
+      path,
+      line,
+      quote,
+      pass,
+      severity,
+      title,
+      scenario,
+      fix,
+    }));
 }
 
 export function gapFrom({ kind, message }: ModelFailure, paths: string[]): Gap {

@@ -70,11 +70,18 @@ export function changedLines(patch: string): PatchLine[] {
     .filter(({ kind }) => kind !== " ");
 }
 
-/** The line above each change is left out on purpose: the base branch may edit it, and that is not this change. */
+/**
+ * Each change counts with the nearest line on either side, so that moving it is a new patch. The rest of the context
+ * is left out: the base branch may edit that without a conflict.
+ */
 export function patchKeyOf(path: string, status: string, patch: string): string {
+  const hunks = parsePatch(patch).map((hunk) => hunk.filter(({ kind, text }) => kind !== " " || text.trim() !== ""));
+  const lines = hunks.flatMap((hunk) =>
+    hunk.filter((_, index) => hunk.slice(Math.max(0, index - 1), index + 2).some(({ kind }) => kind !== " ")),
+  );
   return digest(
     path,
     status,
-    changedLines(patch).map(({ kind, text }) => kind + text),
+    lines.map(({ kind, text }) => kind + text),
   );
 }

@@ -30,7 +30,7 @@ export interface ReviewFile extends ManifestEntry {
   patch: string;
   /** GitHub gave no patch, so it may draw the hunks differently. */
   isPatchComputed: boolean;
-  /** Survives a rebase: it covers the changed lines, not their numbers or their context. */
+  /** Survives a rebase: it covers the changed lines and their neighbours, not their numbers. */
   patchKey: string;
   /** At head. Absent for a deletion or a pure rename. */
   content?: string;
@@ -86,7 +86,12 @@ export interface Finding extends Omit<Candidate, "sameAs"> {
   /** Absent when the quoted code lies outside the diff. */
   anchor?: Anchor;
   /** The state of the file when this was last judged. */
-  judgedOn: { patchKey: string; contentKey: string };
+  judgedOn: {
+    patchKey: string;
+    contentKey: string;
+    /** The line that fixed it, when that stands in another file. */
+    fixedIn?: { path: string; quote: string };
+  };
 }
 
 export interface KnownFinding extends Finding {

@@ -54,6 +54,8 @@ export interface ReviewRecord extends ReviewState {
   number: number;
   head: string;
   base: string;
+  /** See `rulesKeyOf`. */
+  rulesKey?: string;
   /** What the runs at this head cost together. */
   usage: Usage;
   updatedAt: string;
@@ -64,6 +66,7 @@ export interface Run {
   head: string;
   base: string;
   startedAt: number;
+  rulesKey: string;
   /** The join is complete when each of these has reported. */
   parts: string[];
   request: Omit<JobOf<"review">, "kind" | "pull">;
@@ -131,6 +134,8 @@ export interface SweepTask {
   number?: number;
   /** Counts earned on an earlier attempt, such as `updated`. */
   noted?: string[];
+  /** The gate has been asked. From then on only the mandate that it left can merge, not the sweep again. */
+  hasAsked?: boolean;
 }
 
 export interface SweepResult {

@@ -1,10 +1,11 @@
+import { posix } from "node:path";
 import { type Model, ModelFailure, tryAsk } from "../model/types.ts";
 import { code, prose, shorten } from "../render/markdown.ts";
 import { gapFrom } from "../review/find.ts";
 import { MODEL_CONCURRENCY } from "../review/limits.ts";
 import { fileListing } from "../review/listing.ts";
-import { findQuote } from "../review/locate.ts";
-import type { Gap, ReviewFile } from "../review/types.ts";
+import { findQuote, normalizeCode } from "../review/locate.ts";
+import type { Finding, Gap, ReviewFile } from "../review/types.ts";
 import { mapInParallel } from "../runtime/parallel.ts";
 import { type AuditAnswer, auditPrompt, isShownWhole } from "./prompt.ts";
 import type { AuditCase, ThreadDecision } from "./types.ts";
@@ -15,19 +16,30 @@ export interface AuditResult {
 }
 
 const MAX_OTHER_CHANGES_BYTES = 20_000;
+const MAX_EVIDENCE_LENGTH = 1000;
 const FILE_IS_GONE: AuditAnswer = { code: "fixed", evidence: "", replies: "none", declineReplyId: "", answer: "" };
 
-/** `pushed` are the files that changed since the last review. A case that cannot be judged stays as it is. */
+/**
+ * `pushed` are the files that changed since the last review, and `unpushed` the rest of the change.
+ * A case that cannot be judged stays as it is.
+ */
 export async function auditThreads(
   model: Model,
   cases: readonly AuditCase[],
-  pushed: readonly ReviewFile[],
+  { pushed, unpushed }: Record<"pushed" | "unpushed", readonly ReviewFile[]>,
   head: string,
 ): Promise<AuditResult> {
   const result: AuditResult = { decisions: [], gaps: [] };
   await mapInParallel(cases, MODEL_CONCURRENCY, async (auditCase) => {
-    const { finding } = auditCase;
-    const others = pushed.filter(({ path }) => path !== finding.path);
+    const { finding, replies, resolvedBy } = auditCase;
+    // A person may be pointing at a fix anywhere in the change, most likely in a file that they name.
+    const said = replies
+      .filter(({ isNew }) => isNew)
+      .map(({ text }) => text)
+      .join("\n");
+    const named = unpushed.filter(({ path }) => said.includes(posix.basename(path)));
+    const shown = new Set([...named, ...pushed, ...(said || resolvedBy ? unpushed : [])]);
+    const others = [...shown].filter(({ path }) => path !== finding.path);
     const answer = await askAudit(model, auditCase, others);
     if (answer instanceof ModelFailure) {
       result.gaps.push({
@@ -70,10 +82,11 @@ export function decideThread(
   const answering: ThreadDecision = said ? { ...base, action: "reply", reply: said } : { ...base, action: "skip" };
   if (finding.status !== "open") return answering;
 
-  if (answer.code === "fixed" && isFixShown(auditCase, answer.evidence, others)) {
+  const fix = answer.code === "fixed" ? shownFix(auditCase, answer.evidence, others, head) : undefined;
+  if (fix) {
     // Someone who resolved the thread has said all there is to say.
     const reply = [!resolvedBy && `Fixed as of ${code(head.slice(0, 7))}.`, said].filter(Boolean).join(" ");
-    return { ...base, action: "resolve", status: "fixed", reply: reply || undefined };
+    return { ...base, action: "resolve", status: "fixed", state: { ...state, ...fix }, reply: reply || undefined };
   }
   const replier = answer.replies === "decline" ? fresh.find(({ id }) => `${id}` === answer.declineReplyId) : undefined;
   const decliner = [resolvedBy, replier].find((person) => person?.mayDecline);
@@ -91,15 +104,25 @@ export function decideThread(
   return said && answer.replies === "dispute" ? { ...answering, action: "insist" } : answering;
 }
 
-/** A fix needs a line that is really there, or the faulty code gone from a file that was read in full. */
-function isFixShown(auditCase: AuditCase, evidence: string, others: readonly ReviewFile[]): boolean {
-  const { finding, content } = auditCase;
-  if (content === null) return false;
-  if ([content, ...others.map((file) => file.content)].some((text) => findQuote(text, evidence).length > 0))
-    return true;
+/** A fix needs a push, and then a line that is really there or the faulty code gone from a file that was read in full. */
+function shownFix(
+  auditCase: AuditCase,
+  evidence: string,
+  others: readonly ReviewFile[],
+  head: string,
+): Pick<Finding["judgedOn"], "fixedIn"> | undefined {
+  const { finding, content, state } = auditCase;
+  if (content === null || finding.raisedAt === head) return undefined;
   const isQuotePresent = findQuote(content, finding.quote).length > 0;
-  if (finding.isAboutRemoval) return isQuotePresent || auditCase.state.patchKey === "";
-  return isShownWhole(auditCase) && !isQuotePresent;
+  const isUndone = finding.isAboutRemoval
+    ? isQuotePresent || state.patchKey === ""
+    : isShownWhole(auditCase) && !isQuotePresent;
+  if (isUndone) return {};
+  // The faulty code is no evidence of its own fix.
+  if (normalizeCode(finding.quote).includes(normalizeCode(evidence))) return undefined;
+  if (findQuote(content, evidence).length > 0) return {};
+  const other = others.find((file) => findQuote(file.content, evidence).length > 0);
+  return other && { fixedIn: { path: other.path, quote: evidence.slice(0, MAX_EVIDENCE_LENGTH) } };
 }
 
 function listWithinBudget(files: readonly ReviewFile[]): string {

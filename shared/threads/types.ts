@@ -31,7 +31,7 @@ export interface Participant {
 
 /** One finding that needs a fresh look, with what is known of it at head. */
 export interface AuditCase {
-  finding: KnownFinding;
+  finding: KnownFinding & { raisedAt?: string };
   /** Undefined when the file does not exist at head; null when it cannot be read as text. */
   content: string | undefined | null;
   state: Finding["judgedOn"];

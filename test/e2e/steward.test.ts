@@ -18,6 +18,14 @@ describe("between the approval and the merge", () => {
     ["a check goes red", "checks", ({ pull }) => pull.setCheck({ conclusion: "failure" })],
     ["an alert appears", "security-alerts", ({ repo }) => repo.addAlert({ package: "unrelated", range: "< 9" })],
     [
+      "an advisory is published",
+      "security-alerts",
+      ({ repo }) =>
+        repo.configure({
+          dependencyReview: [{ name: "alpha", version: "1.0.1", vulnerabilities: [{ severity: "low" }] }],
+        }),
+    ],
+    [
       "the head moves",
       "head-unchanged",
       ({ pull }) => pull.push({ files: { "src/evil.js": "1\n" }, author: "contributor" }),
@@ -32,6 +40,7 @@ describe("between the approval and the merge", () => {
   ])("nothing merges when %s", async (_name, rail, change) => {
     const shop = await startShop({ model: "none" });
     shop.repo.protect({ approvals: 1 });
+    shop.repo.configure({ dependencyReview: [] });
     const pull = await shop.openBump();
     const { head } = pull;
     shop.github.intercept({ match: REVIEW_POST, after: () => change({ repo: shop.repo, pull }) });
@@ -46,14 +55,20 @@ describe("between the approval and the merge", () => {
   });
 });
 
-it("proposes in 9 requests and merges in 14, even having never seen the pull request", async () => {
+it("proposes in 9 requests and merges in 14", async () => {
   const shop = await startShop({ model: "none" });
   shop.repo.protect({ approvals: 1, checks: ["test"] });
   shop.repo.configure({ dependencyReview: [] });
-  await shop.openBump({ omega: "5.0.1" });
+  const seen = await shop.openBump({ omega: "5.0.1" });
   shop.github.webhooks.transport = async () => 202;
+  expect((await shop.during(() => shop.post(seen, "steward", AUTO))).requests.length).toBeLessThanOrEqual(14);
+  expect(seen.merged).toBe(true);
+  shop.repo.configure({ dependencyReview: undefined });
   shop.github.settings.unknownMergeabilityReads = 0;
-  const [proposed, merged] = [await shop.openBump(), await shop.openBump({ beta: "2.2.0" })];
+  const [proposed, merged] = [
+    await shop.openBump({ omega: "5.0.1", alpha: "1.0.1" }),
+    await shop.openBump({ omega: "5.0.1", beta: "2.2.0" }),
+  ];
 
   expect((await shop.during(() => shop.post(proposed, "steward"))).requests.length).toBeLessThanOrEqual(9);
   expect((await shop.during(() => shop.post(merged, "steward", AUTO))).requests.length).toBeLessThanOrEqual(14);

@@ -1,4 +1,5 @@
 import { describe, expect, it } from "vitest";
+import { editLoadsCode } from "../../shared/gate/code-loading.ts";
 import { classify } from "../../shared/gate/harmless-files.ts";
 import { agreeableFacts, alert, check, ownApproval, refusalsOf, review, SELF, withChanges } from "./facts.ts";
 
@@ -203,6 +204,29 @@ describe("expedite", () => {
   ])("with %s", (_name, changes, expected) => {
     expect(refusalsOf(withChanges(agreeableFacts("expedite"), changes))).toEqual(expected);
   });
+});
+
+it.each([
+  [
+    ".eslintrc.json",
+    '{"extends": "base", // Ours\n"rules": {"eqeqeq": 1},}',
+    '{"extends": "base", "rules": {"eqeqeq": 2}}',
+    false,
+  ],
+  [".eslintrc.yml", "plugins:\n  - one\n", "plugins:\n  - one\n  - two\n", true],
+  [".eslintrc.json", "{}", '{"overrides": [{"\\u0070arser": "docs"}]}', true],
+  [".prettierrc", "", "docs/a.md\n", true],
+  [".prettierrc", "", "{ unclosed", true],
+  ["ruff.toml", "line-length = 80\n", "line-length = 100\n", false],
+  [
+    ".github/dependabot.yml",
+    "registries:\n  ours:\n    url: https://a.example\n",
+    "registries:\n  ours:\n    url: https://b.example\n",
+    true,
+  ],
+  [".github/dependabot.yml", "updates:\n  - schedule: daily\n", "updates:\n  - schedule: weekly\n", false],
+])("knows whether an edit to %s (%j to %j) loads code", (path, before, after, expected) => {
+  expect(editLoadsCode(path, before, after)).toBe(expected);
 });
 
 describe("classify", () => {

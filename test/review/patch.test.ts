@@ -71,9 +71,10 @@ it("gives only anchors that lie in one hunk, with the start before the end", () 
   );
 });
 
-it("keys a patch by its changed lines alone", () => {
+it("keys a patch by its changes and where they stand, not by line numbers", () => {
   const key = (before, after) => patchKeyOf("a.js", "modified", computePatch(before, after));
   expect(key("top\na\nb\n", "top\na\nc\n")).toBe(key("a\nb\n", "a\nc\n"));
+  expect(key("a\nwipe\nb\n", "a\nguard\nwipe\nb\n")).not.toBe(key("a\nwipe\nb\n", "a\nwipe\nguard\nb\n"));
   expect(key("a\nb\n", "a\nd\n")).not.toBe(key("a\nb\n", "a\nc\n"));
 });
 

@@ -13,8 +13,7 @@ import { Gone } from "../../runtime/errors.ts";
 import { DAY } from "../../runtime/time.ts";
 import type { PullState, Sweep, SweepResult } from "../../store/records.ts";
 import { VERDICT_LABEL } from "../../webhook/reduce.ts";
-import { isOptedIn } from "../requester.ts";
-import { hasLabel } from "../verdicts.ts";
+import { hasLabel, isOptedIn } from "../opt-in.ts";
 import { addTasks, pullTaskKey, type TaskJob } from "./tasks.ts";
 
 const PAGE_SIZE = 100;

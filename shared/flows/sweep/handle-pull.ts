@@ -23,6 +23,7 @@ interface Handled {
   context: PullContext;
   result: SweepResult;
   isSettling: boolean;
+  askedGate?: boolean;
 }
 
 export async function handlePull(
@@ -38,11 +39,11 @@ export async function handlePull(
     throw new Wait("a review is running", POLL_SECONDS, true);
   }
 
-  const noted = (await task.get())?.noted ?? [];
-  const { context, result, isSettling } = await runFlow(services, job, sweep, noted);
+  const { noted = [], hasAsked = false } = (await task.get()) ?? {};
+  const { context, result, isSettling, askedGate } = await runFlow(services, job, sweep, { noted, hasAsked });
   const deeds = [...new Set([...noted, ...result.counts.filter((name) => DEEDS.includes(name))])];
   if (isSettling && mayPoll) {
-    await task.update((current) => current && { ...current, noted: deeds });
+    await task.update((current) => current && { ...current, noted: deeds, hasAsked: hasAsked || askedGate });
     throw new Wait("work that the sweep started is settling", POLL_SECONDS, true);
   }
   if (!isSettling && sweep.autonomy === "propose" && !NOT_REUSABLE.some((name) => result.counts.includes(name))) {
@@ -64,24 +65,27 @@ async function runFlow(
   services: GitHubServices,
   job: JobOf<"sweep-pull">,
   sweep: Sweep,
-  noted: readonly string[],
+  { noted, hasAsked }: { noted: readonly string[]; hasAsked: boolean },
 ): Promise<Handled> {
   const { pull: ref, attempt = 0 } = job;
-  const request: GateRequest = {
-    autonomy: sweep.autonomy,
-    askedBy: sweep.askedBy,
-    askedAt: sweep.startedAt,
-    sweepId: sweep.id,
-  };
+  const { autonomy, askedBy, startedAt: askedAt, id: sweepId } = sweep;
+  const operation = sweep.flow === "pr-steward" ? "steward" : "expedite";
+  const request: GateRequest | undefined =
+    hasAsked && autonomy === "auto" ? undefined : { operation, autonomy, askedBy, askedAt, sweepId };
   if (sweep.flow === "pr-reviewer") return runReviewer(await openPull(services, ref, { checks: true }), noted, attempt);
   if (sweep.flow === "pr-steward") {
-    const run = await runGate(services, ref, { ...request, operation: "steward" }, attempt);
-    return { context: run.context, result: gateResult(run), isSettling: await isSettling(run, attempt) };
+    const run = await runGate(services, ref, request, attempt);
+    return {
+      context: run.context,
+      result: gateResult(run),
+      isSettling: await isSettling(run, attempt),
+      askedGate: true,
+    };
   }
   const run = await runRequester(services, ref, request, attempt);
   const isBusy =
     run.stabilized?.status === "updated" || (run.gate !== undefined && (await isSettling(run.gate, attempt)));
-  return { context: run.context, result: requesterResult(run), isSettling: isBusy };
+  return { context: run.context, result: requesterResult(run), isSettling: isBusy, askedGate: run.gate !== undefined };
 }
 
 /** The gate is waiting for something that is already on its way: our review, or GitHub's merge state. */
