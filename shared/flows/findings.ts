@@ -6,6 +6,7 @@ import { code, plural } from "../render/markdown.ts";
 import { withMarker } from "../render/marker.ts";
 import { worstFirst } from "../review/severity.ts";
 import type { Finding, FindingStatus } from "../review/types.ts";
+import { mapInParallel } from "../runtime/parallel.ts";
 import { utcDay } from "../runtime/time.ts";
 import { threadOf } from "../threads/cases.ts";
 import type { ThreadDecision, TrackedFinding } from "../threads/types.ts";
@@ -16,6 +17,7 @@ import type { PullContext } from "./open-pull.ts";
  * and each function is safe to repeat with the same `changeId`. The caller holds the lease.
  */
 
+const LEDGER_CONCURRENCY = 10;
 const DAILY_AMOUNTS = { open: "raised", fixed: "fixed", declined: "declined" } as const;
 
 /** New findings go out in one advisory review. One that came back reopens its old thread. */
@@ -25,9 +27,8 @@ export async function raiseFindings(
   changeId: string,
 ): Promise<void> {
   const { pull, config } = context;
-  const undelivered: TrackedFinding[] = [];
-  for (const finding of findings) {
-    const tracked = await changeFinding(context, finding.id, (earlier) => {
+  const tracked = await mapInParallel(findings, LEDGER_CONCURRENCY, (finding) =>
+    changeFinding(context, finding.id, (earlier) => {
       if (earlier?.status === "declined" || (earlier?.status === "open" && earlier.isDelivered)) return undefined;
       const reply = `This is back as of ${code(pull.head.slice(0, 7))}.`;
       const pending =
@@ -42,9 +43,9 @@ export async function raiseFindings(
         pending,
         changedBy: changeId,
       };
-    });
-    if (tracked?.status === "open" && !tracked.isDelivered) undelivered.push(tracked);
-  }
+    }),
+  );
+  const undelivered = tracked.flatMap((finding) => (finding?.status === "open" && !finding.isDelivered ? finding : []));
   if (undelivered.length === 0) return;
 
   const alreadyInline = findings.filter(({ id }) => threadOf(pull, id)).length;
@@ -53,8 +54,9 @@ export async function raiseFindings(
     .sort(worstFirst)
     .slice(0, Math.max(0, config.review.maxInlineComments - alreadyInline));
   if (await postInline(context, inline, changeId)) context.pull = await rereadThreads(context);
-  for (const { id } of undelivered)
-    await changeFinding(context, id, (finding) => finding && { ...finding, isDelivered: true });
+  await mapInParallel(undelivered, LEDGER_CONCURRENCY, ({ id }) =>
+    changeFinding(context, id, (finding) => finding && { ...finding, isDelivered: true }),
+  );
 }
 
 /** One bad anchor rejects a whole review, and GitHub does not say which. What is left out is listed in the summary. */
