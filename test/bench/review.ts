@@ -1,5 +1,5 @@
 import type { ModelCall } from "../../infra/sandbox/model/server.ts";
-import { type Figures, insist, median, ratio, timed } from "./measure.ts";
+import { type Figures, insist, median, ratio } from "./measure.ts";
 import { inScene, sourceFiles, summaryOf } from "./scene.ts";
 
 const CALL_MS = 2000;
@@ -20,8 +20,15 @@ export function reviewWall(): Promise<Figures> {
     const walls: number[] = [];
     for (const folder of ["one", "two", "three"]) {
       scene.model.calls.length = 0;
-      walls.push(await timed(() => scene.open(sourceFiles(50, 2, folder))));
-      insist(scene.repo.pulls.at(-1).threads.length > 0 && summaryOf(scene.repo.pulls.at(-1)), "a published review");
+      const pull = await scene.repo.openPullRequest({ files: sourceFiles(50, 2, folder) });
+      const opened = performance.now();
+      // The summary is the last thing that a review posts.
+      scene.github.intercept({
+        match: "POST /repos/{owner}/{repo}/issues/{issue_number}/comments",
+        after: () => walls.push(performance.now() - opened),
+      });
+      await scene.settle();
+      insist(summaryOf(pull)?.includes("25 open"), "a review with 25 findings");
     }
     return { "review-wall": ratio(median(walls), longestChain(scene.model.calls) * CALL_MS, "ms") };
   });
