@@ -39,6 +39,7 @@ export async function gatherFacts(
     records.proposals.at(pull.head).get(),
   ]);
   const needsDependencyReview = firstPass ? firstPass.vulnerableVersions : change.dependencies?.bumps.length;
+  const hasOutdatedReview = review !== undefined && isOutdated(review, context, question);
   const openNow = Array.isArray(alerts) ? alerts.map(({ number }) => number) : [];
 
   return {
@@ -64,7 +65,8 @@ export async function gatherFacts(
     vulnerableVersions: needsDependencyReview
       ? await readVulnerableVersions(client, pull.baseSha, pull.head)
       : undefined,
-    review: review && !isOutdated(review, context, question) ? review : undefined,
+    review: hasOutdatedReview ? undefined : review,
+    hasOutdatedReview,
     openBlockers: findings
       .filter(({ status, severity }) => status === "open" && severity === "blocker")
       .map(({ id }) => id),

@@ -1,6 +1,5 @@
-import { rulesKeyOf } from "../config/effective.ts";
 import type { Attempt } from "./merge.ts";
-import { type PullContext, standingReview } from "./open-pull.ts";
+import type { PullContext } from "./open-pull.ts";
 
 /** Starts what the gate is waiting for, where no event will. */
 
@@ -26,11 +25,12 @@ export async function askForMissingReview(
   { facts, rails }: Attempt,
   seconds: number,
 ): Promise<void> {
-  const { services, ref, records, pull, state, config } = context;
-  if (facts.review || state.run?.head === pull.head) return;
-  const outdated = await standingReview(records, state, pull);
+  const { services, ref, pull, state, config } = context;
   const isAwaited = rails.some(({ id, status }) => id === "open-findings" && status === "wait");
-  const lacksChecks = config.checks.length > 0 && outdated?.rulesKey !== rulesKeyOf(context);
-  if (isAwaited || lacksChecks)
-    await services.queues.later({ kind: "review", pull: ref, unlessPlanned: !outdated }, outdated ? 0 : seconds);
+  if (facts.review || state.run?.head === pull.head || !(isAwaited || config.checks.length > 0)) return;
+  const { hasOutdatedReview } = facts;
+  await services.queues.later(
+    { kind: "review", pull: ref, unlessPlanned: !hasOutdatedReview },
+    hasOutdatedReview ? 0 : seconds,
+  );
 }

@@ -84,6 +84,8 @@ export interface GateFacts {
   /** Undefined where the repository has no dependency review. */
   vulnerableVersions: VulnerableVersion[] | undefined;
   review: ReviewState | undefined;
+  /** This head has a result, but it no longer counts, and `review` leaves it out. */
+  hasOutdatedReview: boolean;
   openBlockers: string[];
 }
 
