@@ -10,7 +10,7 @@ export type HandlerFactory = (name: FunctionName, host: Host) => Handler<never, 
 export type Invoke = (name: FunctionName, event: unknown, hop?: number) => Promise<unknown>;
 
 /** Lambda takes a longer chain of invocations for a loop, and stops it. */
-export const MAX_HOPS = 16;
+const MAX_HOPS = 16;
 
 /** What Lambda does around a handler. */
 export function startFunctions(

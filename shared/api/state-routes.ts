@@ -19,7 +19,7 @@ import {
 } from "./schemas.ts";
 
 export const PULL_PATH = "/v1/repos/{owner}/{repo}/pulls/{number}";
-export const DEFAULT_PAGE_SIZE = 50;
+const DEFAULT_PAGE_SIZE = 50;
 
 /** The routes that read stored state. They never ask GitHub for anything but the caller's access. */
 export function addStateRoutes(app: App): void {

@@ -13,7 +13,7 @@ import { ourVerdicts, type Watch, watchPull } from "./watch.ts";
 
 /** Not a login that GitHub allows, so no outside reviewer can take this seat. */
 export const OWN_REVIEWER = "signalbox:model";
-export const CLAIM_LASTS = 30 * MINUTE;
+const CLAIM_LASTS = 30 * MINUTE;
 const ROUNDS_BEFORE_BLOCKERS_ONLY = 2;
 
 export interface Assessment {

@@ -1,7 +1,7 @@
 import type { Finding, Severity } from "../review/types.ts";
 import { blocks, code, line, prose, suggestion } from "./markdown.ts";
 
-export const SEVERITY_LABELS: Record<Severity, string> = { blocker: "🛑 Blocker", warning: "⚠️ Warning", nit: "💡 Nit" };
+const SEVERITY_LABELS: Record<Severity, string> = { blocker: "🛑 Blocker", warning: "⚠️ Warning", nit: "💡 Nit" };
 
 export function renderFinding(finding: Finding & { raisedBy?: string }): string {
   const { severity, title, scenario, fix, pass, id, raisedBy } = finding;

@@ -86,7 +86,7 @@ function holds(rails: readonly Rail[]): Rail[] {
   return refusals(rails).filter(({ id }) => id !== "autonomy");
 }
 
-export function renderRails(rails: readonly Rail[]): string {
+function renderRails(rails: readonly Rail[]): string {
   const rows = rails.map(({ id, status, reason }) => [id, STATUS_LABELS[status], line(shorten(reason, 1000))]);
   return table(["Rail", "Status", "Reason"], rows);
 }

@@ -30,7 +30,7 @@ export function checksRail({ pull, rules, self, settings }: GateFacts): RailResu
 }
 
 /** A rerun replaces its earlier attempts. A job of the same name in another workflow replaces nothing. */
-export function newestAttempts(checks: readonly Check[]): Check[] {
+function newestAttempts(checks: readonly Check[]): Check[] {
   const oldestFirst = checks.toSorted((one, other) => one.attempt - other.attempt);
   return [...new Map(oldestFirst.map((check) => [`${check.producer}\n${check.name}`, check])).values()];
 }

@@ -2,7 +2,7 @@ import type { Account, Installation, Permissions, Team, World } from "../state/t
 import { ensureAccount } from "../state/world.ts";
 import { type Json, links, WEB } from "./links.ts";
 
-export const LONG_AGO = { created_at: "2020-01-01T00:00:00Z", updated_at: "2020-01-01T00:00:00Z" };
+const LONG_AGO = { created_at: "2020-01-01T00:00:00Z", updated_at: "2020-01-01T00:00:00Z" };
 
 export function userJson(world: World, { id, nodeId, login, type }: Account): Json {
   const url = `${world.url}/users/${encodeURIComponent(login)}`;
