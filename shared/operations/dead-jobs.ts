@@ -37,6 +37,11 @@ function alarmOf(notice: Notice): string {
   return `died#${digest(notice)}`;
 }
 
+/** A job must not spend its last try while the table cannot record its death, so it waits in the queue instead. */
+function waitForTable(error: unknown): never {
+  throw new Wait(`the table is failing: ${messageOf(error)}`, NOTICE_RETRY / 1000);
+}
+
 /** The notice is armed before the last try, so that a timeout or a crash sends it too. */
 export async function withDeathNotice(
   services: Services,
@@ -45,8 +50,8 @@ export async function withDeathNotice(
   work: () => Promise<string>,
 ): Promise<string> {
   const { queues } = services;
-  const notices = isLastTry ? await noticesOf(services, job) : [];
-  for (const notice of notices) await queues.setAlarm(alarmOf(notice), notice, services.deadline);
+  const notices = isLastTry ? await noticesOf(services, job).catch(waitForTable) : [];
+  for (const notice of notices) await queues.setAlarm(alarmOf(notice), notice, services.deadline).catch(waitForTable);
   try {
     return await work();
   } catch (error) {
@@ -66,7 +71,8 @@ export async function showDeath(services: GitHubServices, notice: Notice): Promi
   } catch (error) {
     if (error instanceof Wait || error instanceof Gone) throw error;
     const isRecent = services.now() - notice.diedAt < DAY;
-    if (isRecent) await services.queues.setAlarm(alarmOf(notice), notice, services.now() + NOTICE_RETRY);
+    if (isRecent)
+      await services.queues.setAlarm(alarmOf(notice), notice, services.now() + NOTICE_RETRY).catch(waitForTable);
     return `could not show a dead job: ${messageOf(error)}`;
   }
 }

@@ -24,15 +24,13 @@ export function createQueues(host: Host, sender: Sender, due: DueRows, origin: O
   }
 
   async function later(job: Job, seconds: number): Promise<void> {
-    if (origin.hops < MAX_WAITING_HOPS && seconds <= MAX_DELAY_SECONDS) {
-      return sender.delay(messageFor(job, origin.hops + 1), Math.ceil(seconds));
+    function delay(): Promise<void> {
+      return sender.delay(messageFor(job, origin.hops + 1), Math.min(Math.ceil(seconds), MAX_DELAY_SECONDS));
     }
-    await due.put({
-      id: host.newId(),
-      dueAt: host.now() + seconds * 1000,
-      isAlarm: false,
-      message: messageFor(job, 0),
-    });
+    if (origin.hops < MAX_WAITING_HOPS && seconds <= MAX_DELAY_SECONDS) return delay();
+    const row = { id: host.newId(), dueAt: host.now() + seconds * 1000, isAlarm: false, message: messageFor(job, 0) };
+    // While the table is failing, a longer chain is better than a lost job.
+    await due.put(row).catch(delay);
   }
 
   return {
