@@ -4,12 +4,13 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { build } from "esbuild";
 import pLimit from "p-limit";
 import { SIGNALBOX } from "../../infra/local/handlers.ts";
 import type { LocalServices } from "../../infra/local/services.ts";
 import type { Files } from "../../infra/sandbox/github/index.ts";
 import { FUNCTIONS, type FunctionName } from "../../infra/topology.ts";
-import { buildBundles } from "../../scripts/bundles.ts";
+import { BUNDLE_OPTIONS, buildBundles } from "../../scripts/bundles.ts";
 import type { Host } from "../../shared/runtime/host.ts";
 import { queueVariable } from "../../shared/runtime/resources.ts";
 import { inScene, type Scene } from "./scene.ts";
@@ -26,6 +27,13 @@ export function bundlesDirectory(): Promise<string> {
     return directory;
   })();
   return built;
+}
+
+/** Builds one more entry point as the functions are built, and answers its path. */
+export async function bundle(entry: string): Promise<string> {
+  const outdir = join(await bundlesDirectory(), entry);
+  await build({ ...BUNDLE_OPTIONS, entryPoints: { index: entry }, outdir });
+  return join(outdir, "index.mjs");
 }
 
 /** What Lambda would give a function, with every AWS endpoint on loopback. */

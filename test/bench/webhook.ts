@@ -2,17 +2,12 @@ import { type ChildProcess, fork } from "node:child_process";
 import { createHmac } from "node:crypto";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { build } from "esbuild";
-import { BUNDLE_OPTIONS } from "../../scripts/bundles.ts";
-import { bundlesDirectory, environmentFor } from "./bundled.ts";
+import { bundle, bundlesDirectory, environmentFor } from "./bundled.ts";
 import { type Figure, type Figures, interleaved, ratioOfMedians } from "./measure.ts";
 import { inScene, type Scene } from "./scene.ts";
 
 async function buildBoth(): Promise<string[]> {
-  const directory = await bundlesDirectory();
-  const entryPoints = { index: "test/bench/bare-webhook.ts" };
-  await build({ ...BUNDLE_OPTIONS, entryPoints, outdir: join(directory, "bare") });
-  return ["webhook", "bare"].map((name) => join(directory, name, "index.mjs"));
+  return [join(await bundlesDirectory(), "webhook", "index.mjs"), await bundle("test/bench/bare-webhook.ts")];
 }
 
 function launch(script: string, paths: string[], env: Record<string, string>): ChildProcess {
