@@ -3,12 +3,13 @@ import { type ApiRequest, visibleRepository } from "../api/caller.ts";
 import type { DependencyVerdict } from "../dependencies/types.ts";
 import { isReady } from "../gate/results.ts";
 import type { Proposal } from "../gate/types.ts";
-import { NO_USAGE, type Usage } from "../model/types.ts";
+import type { Usage } from "../model/types.ts";
 import { headline } from "../render/proposal.ts";
 import { isScripted } from "../render/summary.ts";
 import { worstFirst } from "../review/severity.ts";
 import { Refused } from "../runtime/errors.ts";
 import type { ReviewRecord, TimelineEntry } from "../store/records.ts";
+import { totalUsage } from "../store/usage.ts";
 import type { TrackedFinding } from "../threads/types.ts";
 import { needOf } from "./needs.ts";
 import {
@@ -131,7 +132,7 @@ export async function pullPage(
     records.findings.list(),
     records.reviews.list(),
     records.timeline.list(),
-    records.usage("total").get(),
+    records.listUsage().then(totalUsage),
     records.models.list(),
   ]);
   if (!stored && reviews.length + timeline.length === 0) {
@@ -156,7 +157,7 @@ export async function pullPage(
       <div class="columns">
         <div class="stack">${railsCard(proposal)}${findingsCard(findings, reviews[0])}</div>
         <div class="stack">${proposal?.dependencies?.bumps.length ? bumpsCard(proposal.dependencies) : ""}
-          ${reviewCard(reviews, { ...NO_USAGE, ...usage }, isStandIn)}${timelineCard(timeline, now())}</div>
+          ${reviewCard(reviews, usage, isStandIn)}${timelineCard(timeline, now())}</div>
       </div>`,
   };
 }

@@ -8,6 +8,7 @@ import { worstFirst } from "../review/severity.ts";
 import type { Finding, FindingStatus } from "../review/types.ts";
 import { mapInParallel } from "../runtime/parallel.ts";
 import { utcDay } from "../runtime/time.ts";
+import type { DailyAmount } from "../store/records.ts";
 import { threadOf } from "../threads/cases.ts";
 import type { ThreadDecision, TrackedFinding } from "../threads/types.ts";
 import type { PullContext } from "./open-pull.ts";
@@ -27,24 +28,22 @@ export async function raiseFindings(
   changeId: string,
 ): Promise<void> {
   const { pull, config } = context;
-  const tracked = await mapInParallel(findings, LEDGER_CONCURRENCY, (finding) =>
-    changeFinding(context, finding.id, (earlier) => {
-      if (earlier?.status === "declined" || (earlier?.status === "open" && earlier.isDelivered)) return undefined;
-      const reply = `This is back as of ${code(pull.head.slice(0, 7))}.`;
-      const pending =
-        earlier?.status === "fixed" ? { key: `${finding.id}.${changeId}`, resolved: false, reply } : earlier?.pending;
-      const lastReplyId = earlier?.lastReplyId ?? 0;
-      return {
-        ...finding,
-        status: "open",
-        raisedAt: pull.head,
-        isDelivered: false,
-        lastReplyId,
-        pending,
-        changedBy: changeId,
-      };
-    }),
-  );
+  const tracked = await changeFindings(context, findings, (earlier, finding) => {
+    if (earlier?.status === "declined" || (earlier?.status === "open" && earlier.isDelivered)) return undefined;
+    const reply = `This is back as of ${code(pull.head.slice(0, 7))}.`;
+    const pending =
+      earlier?.status === "fixed" ? { key: `${finding.id}.${changeId}`, resolved: false, reply } : earlier?.pending;
+    const lastReplyId = earlier?.lastReplyId ?? 0;
+    return {
+      ...finding,
+      status: "open",
+      raisedAt: pull.head,
+      isDelivered: false,
+      lastReplyId,
+      pending,
+      changedBy: changeId,
+    };
+  });
   const undelivered = tracked.flatMap((finding) => (finding?.status === "open" && !finding.isDelivered ? finding : []));
   if (undelivered.length === 0) return;
 
@@ -54,9 +53,7 @@ export async function raiseFindings(
     .sort(worstFirst)
     .slice(0, Math.max(0, config.review.maxInlineComments - alreadyInline));
   if (await postInline(context, inline, changeId)) context.pull = await rereadThreads(context);
-  await mapInParallel(undelivered, LEDGER_CONCURRENCY, ({ id }) =>
-    changeFinding(context, id, (finding) => finding && { ...finding, isDelivered: true }),
-  );
+  await changeFindings(context, undelivered, (finding) => finding && { ...finding, isDelivered: true });
 }
 
 /** One bad anchor rejects a whole review, and GitHub does not say which. What is left out is listed in the summary. */
@@ -102,7 +99,7 @@ async function rereadThreads({ client, pull }: PullContext): Promise<PullContext
 
 export async function recordDecision(context: PullContext, decision: ThreadDecision, changeId: string): Promise<void> {
   const { findingId, action, status, reply, declinedBy, overruled, state } = decision;
-  await changeFinding(context, findingId, (finding) => {
+  await changeFindings(context, [{ id: findingId }], (finding) => {
     if (!finding || finding.changedBy === changeId) return undefined;
     // A person may have declined it while the audit was running.
     if (finding.status === "declined" && status !== "declined") return undefined;
@@ -145,24 +142,31 @@ export async function settleThreads(context: PullContext): Promise<string[]> {
     const isDone =
       !thread || pending.resolved === undefined || (await ensureResolved(client, thread, pending.resolved));
     if (thread && pending.reply) await ensureReply(client, pull.number, thread, pending.key, pending.reply);
-    if (isDone) await changeFinding(context, id, (finding) => finding && { ...finding, pending: undefined });
+    if (isDone) await changeFindings(context, [{ id }], (finding) => finding && { ...finding, pending: undefined });
     isForbidden ||= !isDone;
   }
   return isForbidden ? ["Threads could not be resolved: the App needs Contents: write."] : [];
 }
 
-export async function changeFinding(
+/** Changes the ledger's entry for each subject, and counts the new statuses in the day's totals with one write. */
+export async function changeFindings<Subject extends { id: string }>(
   { services, ref, records }: PullContext,
-  id: string,
-  change: (finding: TrackedFinding | undefined) => TrackedFinding | undefined,
-): Promise<TrackedFinding | undefined> {
-  let before: FindingStatus | undefined;
-  const after = await records.findings.at(id).update((finding) => {
-    before = finding?.status;
-    return change(finding);
+  subjects: readonly Subject[],
+  change: (finding: TrackedFinding | undefined, subject: Subject) => TrackedFinding | undefined,
+): Promise<(TrackedFinding | undefined)[]> {
+  const amounts: Partial<Record<DailyAmount, number>> = {};
+  return mapInParallel(subjects, LEDGER_CONCURRENCY, async (subject) => {
+    let before: FindingStatus | undefined;
+    const after = await records.findings.at(subject.id).update((finding) => {
+      before = finding?.status;
+      return change(finding, subject);
+    });
+    if (after && after.status !== before) {
+      const name = DAILY_AMOUNTS[after.status];
+      amounts[name] = (amounts[name] ?? 0) + 1;
+    }
+    return after;
+  }).finally(async () => {
+    if (Object.keys(amounts).length > 0) await services.store.daily(ref, utcDay(services.now())).add(amounts);
   });
-  if (after && after.status !== before) {
-    await services.store.daily(ref, utcDay(services.now())).add({ [DAILY_AMOUNTS[after.status]]: 1 });
-  }
-  return after;
 }

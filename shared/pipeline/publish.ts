@@ -1,4 +1,4 @@
-import { changeFinding, raiseFindings, recordDecision, settleThreads } from "../flows/findings.ts";
+import { changeFindings, raiseFindings, recordDecision, settleThreads } from "../flows/findings.ts";
 import { withPullLease } from "../flows/lease.ts";
 import { changeState, openPull, type PullContext } from "../flows/open-pull.ts";
 import {
@@ -73,11 +73,10 @@ async function applyOutcome(
   { places, decisions, raise }: RunOutcome,
   changeId: string,
 ): Promise<string[]> {
-  for (const { id, path, line } of places.filter((place) => !raise.some(({ id }) => id === place.id))) {
-    await changeFinding(context, id, (finding) =>
-      finding && (finding.path !== path || finding.line !== line) ? { ...finding, path, line } : undefined,
-    );
-  }
+  const standing = places.filter((place) => !raise.some(({ id }) => id === place.id));
+  await changeFindings(context, standing, (finding, { path, line }) =>
+    finding && (finding.path !== path || finding.line !== line) ? { ...finding, path, line } : undefined,
+  );
   for (const decision of decisions) await recordDecision(context, decision, changeId);
   await raiseFindings(context, raise, changeId);
   return [...(await settleThreads(context)), ...(await withdrawIfSettled(context))];

@@ -1,6 +1,6 @@
 import { createClaude } from "../model/claude.ts";
 import { anthropicTransport, bedrockTransport, type Transport } from "../model/transport.ts";
-import { type Meter, type Model, ModelFailure, NO_USAGE } from "../model/types.ts";
+import { type Meter, type Model, ModelFailure, type Usage } from "../model/types.ts";
 import type { RunRef } from "../queue/jobs.ts";
 import { Wait } from "../runtime/errors.ts";
 import type { Host } from "../runtime/host.ts";
@@ -66,19 +66,27 @@ export function asSecondOpinion(model: Model): Model {
 function runMeter(services: Services, run: RunRef): Meter {
   const { store, settings } = services;
   const records = store.pull(run.pull);
-  const ofRun = records.usage(run.runId);
+  const ofRun = records.usage(run);
   const ofDay = store.daily(run.pull, utcDay(services.now()));
   const { perReviewUsd, perRepositoryDayUsd } = settings.spend;
   const named = new Set<string>();
+  let currencyCheck: Promise<void> | undefined;
 
-  async function charge(usd: number): Promise<{ runUsd: number; dayUsd: number }> {
-    const [inRun, inDay] = await Promise.all([ofRun.add({ usd }), ofDay.add({ usd })]);
-    return { runUsd: inRun.usd ?? 0, dayUsd: inDay.usd ?? 0 };
+  async function charge(reservedUsd: number, usage?: Usage): Promise<{ runUsd: number; dayUsd: number }> {
+    const [inRun, inDay] = await Promise.all([
+      ofRun.add({ reservedUsd, ...usage }),
+      ofDay.add({ usd: reservedUsd + (usage?.usd ?? 0) }),
+    ]);
+    return { runUsd: (inRun.usd ?? 0) + (inRun.reservedUsd ?? 0), dayUsd: inDay.usd ?? 0 };
   }
 
   return {
     async reserve(usd) {
-      await assertCurrent(services, run);
+      // Calls that start together share one look.
+      currencyCheck ??= assertCurrent(services, run).finally(() => {
+        currencyCheck = undefined;
+      });
+      await currencyCheck;
       const { runUsd, dayUsd } = await charge(usd);
       if (runUsd <= perReviewUsd && dayUsd <= perRepositoryDayUsd) return;
       await charge(-usd);
@@ -89,11 +97,7 @@ function runMeter(services: Services, run: RunRef): Meter {
     async settle(reservedUsd, usage, name) {
       const isNewName = name !== undefined && !named.has(name);
       if (isNewName) named.add(name);
-      await Promise.all([
-        charge((usage ?? NO_USAGE).usd - reservedUsd),
-        ...(usage ? [records.usage(run.head).add(usage), records.usage("total").add(usage)] : []),
-        isNewName && records.models.at(name).put({ name }),
-      ]);
+      await Promise.all([charge(-reservedUsd, usage), isNewName && records.models.at(name).put({ name })]);
       if (usage) services.metric("SpendUsd", usage.usd);
     },
   };

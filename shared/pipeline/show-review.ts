@@ -1,7 +1,6 @@
 import { addToTimeline, type PullContext } from "../flows/open-pull.ts";
 import { ensureCheckRun } from "../github/check-runs.ts";
 import { ensureComment, findMarked } from "../github/comments.ts";
-import { NO_USAGE } from "../model/types.ts";
 import { pullPageUrl } from "../render/links.ts";
 import {
   isScripted,
@@ -12,6 +11,7 @@ import {
 } from "../render/summary.ts";
 import { isoTime } from "../runtime/time.ts";
 import type { Run } from "../store/records.ts";
+import { totalUsage } from "../store/usage.ts";
 import { threadOf } from "../threads/cases.ts";
 import type { RunOutcome } from "./run-data.ts";
 
@@ -23,10 +23,9 @@ type Result = Pick<Summary, "status" | "reason"> &
 export async function showReview(context: PullContext, result: Result): Promise<Summary> {
   const { services, ref, client, records, pull } = context;
   const { status, notRun, coverage, checks, notices } = result;
-  const [findings, total, ofHead, models] = await Promise.all([
+  const [findings, usage, models] = await Promise.all([
     records.findings.list(),
-    records.usage("total").get(),
-    records.usage(pull.head).get(),
+    records.listUsage(),
     records.models.list(),
   ]);
   const summary: Summary = {
@@ -45,7 +44,7 @@ export async function showReview(context: PullContext, result: Result): Promise<
     ),
     checks,
     notices,
-    usage: { ...NO_USAGE, ...total },
+    usage: totalUsage(usage),
     models: models.map(({ name }) => name),
     namesModels: services.settings.captureMetadata,
   };
@@ -59,7 +58,7 @@ export async function showReview(context: PullContext, result: Result): Promise<
     notRun: notRun?.cause,
     reason: summary.reason ?? coverage?.gaps[0]?.reason,
     checks,
-    usage: { ...NO_USAGE, ...ofHead },
+    usage: totalUsage(usage.filter(({ head }) => head === pull.head)),
     updatedAt: isoTime(services.now()),
   });
 

@@ -1,8 +1,7 @@
 import type { CheckResult } from "../checks/repository-check.ts";
 import type { Change, Outcome } from "../gate/types.ts";
 import type { WrittenCheckRun } from "../github/check-runs.ts";
-import type { Usage } from "../model/types.ts";
-import type { PullRef, RepositoryRef } from "../queue/jobs.ts";
+import type { PullRef, RepositoryRef, RunRef } from "../queue/jobs.ts";
 import { fullName } from "../queue/routing.ts";
 import type { Verification } from "../review/prompts/verify.ts";
 import { isoTime } from "../runtime/time.ts";
@@ -11,6 +10,7 @@ import { type Collection, type Counter, collection, counter, type Doc, doc } fro
 import { type DueRows, dueRows } from "./due.ts";
 import type * as Records from "./records.ts";
 import type { Filing, Page, Table } from "./table.ts";
+import type { RunUsage } from "./usage.ts";
 
 /** Which item lives under which key, and for how long. */
 
@@ -34,8 +34,8 @@ export interface PullRecords {
   groupResults: Collection<Records.StoredGroupResult>;
   verifications: Collection<Verification>;
   checkResults: Collection<CheckResult>;
-  /** `scope` is a run id, a head, or `total`. */
-  usage(scope: string): Counter<keyof Usage>;
+  usage(run: Pick<RunRef, "runId" | "head">): Counter<Exclude<keyof RunUsage, "head">>;
+  listUsage(): Promise<RunUsage[]>;
   /** The names that the model's replies carried. */
   models: Collection<{ name: string }>;
   findings: Collection<TrackedFinding>;
@@ -166,7 +166,8 @@ function pullRecords(
     groupResults: collection(table, pk, "GROUP", results),
     verifications: collection(table, pk, "VERIFIED", results),
     checkResults: collection(table, pk, "JUDGED", results),
-    usage: (scope) => counter(table, pk, `USAGE#${scope}`, history()),
+    usage: ({ runId, head }) => counter(table, pk, `USAGE#${runId}`, history(), { head }),
+    listUsage: () => table.list(pk, "USAGE#"),
     models: collection(table, pk, "MODEL", history),
     findings: collection(table, pk, "FINDING", forEver),
     selfReviews: collection(table, pk, "SELF-REVIEW", history),

@@ -38,6 +38,23 @@ describe("incremental review", () => {
     expect(bytes(push.calls)).toBeLessThanOrEqual(bytes(first.calls) / 10);
   });
 
+  it("accounts for each model call once, under its head and in the pull request's total", async () => {
+    const shop = await startShop();
+    const pull = await shop.open({ "src/a.js": BLOCKER });
+    const [firstHead, firstCalls] = [pull.head, shop.model.calls.length];
+    await shop.push(pull, { "src/b.js": "two(); // FIXME\n" });
+    await shop.command(pull, "/signalbox review full");
+
+    const { calls } = shop.model;
+    const { items } = await shop.get(pull, "reviews");
+    expect(Object.fromEntries(items.map(({ head, usage }) => [head, usage.calls]))).toEqual({
+      [firstHead]: firstCalls,
+      [pull.head]: calls.length - firstCalls,
+    });
+    const output = calls.reduce((sum, { usage }) => sum + usage.output_tokens, 0);
+    expect(summaryOf(pull)).toContain(`tokens in, ${output.toLocaleString("en")} out`);
+  });
+
   it("stops a superseded run, and does not pay again for the groups that it finished", async () => {
     const shop = await startShop({ manual: true });
     const pull = await shop.repo.openPullRequest({ files: modules(8) });
