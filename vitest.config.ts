@@ -1,8 +1,14 @@
 import { defineConfig } from "vitest/config";
 
+/** These run what the build makes, in processes of their own, and are too slow for `npm test`. */
+const OF_THE_BUILD = [
+  "test/{cli,operations,setup}/**/*.test.ts",
+  "test/dependencies/command.test.ts",
+  "test/e2e/{bundles,package}.test.ts",
+];
+
 export default defineConfig({
   test: {
-    include: ["test/**/*.test.ts"],
     setupFiles: ["test/support/isolate-environment.ts"],
     testTimeout: 120_000,
     hookTimeout: 120_000,
@@ -10,5 +16,9 @@ export default defineConfig({
     // No test mocks a module, so the SDKs are loaded, and warmed, once for each worker.
     isolate: false,
     execArgv: ["--max-semi-space-size=64", "--single-threaded-gc"],
+    projects: [
+      { extends: true, test: { name: "built", include: OF_THE_BUILD, globalSetup: "test/support/pack.ts" } },
+      { extends: true, test: { name: "source", include: ["test/**/*.test.ts"], exclude: OF_THE_BUILD } },
+    ],
   },
 });

@@ -4,7 +4,7 @@ import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js"
 import { expect, it, onTestFinished } from "vitest";
 import { connectDeployment } from "../../cli/remote/client.ts";
 import { git } from "../../shared/git/git.ts";
-import { runCli } from "../support/cli.ts";
+import { asBuilt, runCli } from "../support/cli.ts";
 import { temporaryDirectory, writeFiles } from "../support/files.ts";
 import { startShop } from "../support/shop.ts";
 
@@ -15,7 +15,7 @@ async function environment(values: Record<string, string>) {
 
 async function connect(values: Record<string, string>) {
   const client = new Client({ name: "test", version: "1" });
-  const args = ["--import", "tsx", "cli/main.ts", "mcp"];
+  const args = [...asBuilt(), "mcp"];
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env: await environment(values) }));
   onTestFinished(() => client.close());
   async function call(name: string, input: object) {

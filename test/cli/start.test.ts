@@ -3,7 +3,7 @@ import { expect, it, onTestFinished, vi } from "vitest";
 import { liveSecrets } from "../../infra/local/live-secrets.ts";
 import { DEMO_REPOSITORY, openDemo } from "../../infra/sandbox/demo.ts";
 import { startGitHubSandbox } from "../../infra/sandbox/github/index.ts";
-import { startCli } from "../support/cli.ts";
+import { FROM_SOURCE, startCli } from "../support/cli.ts";
 import { temporaryDirectory } from "../support/files.ts";
 import { newVisitor } from "../support/visitor.ts";
 
@@ -11,8 +11,8 @@ function eventually(check) {
   return vi.waitFor(check, { timeout: 60_000, interval: 100 });
 }
 
-async function start(args, env) {
-  const cli = startCli(["start", "--port", "0", ...args], { SIGNALBOX_TOKEN: "chosen", ...env });
+async function start(args, env, command?) {
+  const cli = startCli(["start", "--port", "0", ...args], { SIGNALBOX_TOKEN: "chosen", ...env }, command);
   const url = await eventually(() => /URL: +(http:\/\/127\.0\.0\.1:\d+)\n/.exec(cli.output.stdout)[1]);
   async function api(path, body?) {
     const headers = { authorization: "Bearer chosen", "content-type": "application/json" };
@@ -23,7 +23,7 @@ async function start(args, env) {
 }
 
 it("is healthy once the demo has settled, sweeps when asked, and stops on Ctrl-C", async () => {
-  const { url, api, outcomeOf, child, output, finished } = await start([], {});
+  const { url, api, outcomeOf, child, output, finished } = await start([], {}, FROM_SOURCE);
   await eventually(async () => expect((await fetch(`${url}/healthz`)).status).toBe(200));
   expect((await api("/v1/proposals")).items).toHaveLength(5);
 

@@ -6,6 +6,7 @@ import { gzipSync } from "node:zlib";
 import { afterEach, beforeEach, describe, expect, it } from "vitest";
 import { judgeRevisions } from "../../shared/git/dependency-change.ts";
 import { git } from "../../shared/git/git.ts";
+import { asBuilt } from "../support/cli.ts";
 import { npm } from "./fixtures/javascript.ts";
 import type { Files } from "./support.ts";
 
@@ -16,8 +17,8 @@ beforeEach(() => {
 });
 afterEach(() => rmSync(directory, { recursive: true }));
 
-function run(script: string, ...args: string[]) {
-  return spawnSync(process.execPath, ["--import", "tsx", script, ...args], { encoding: "utf8" });
+function run(...args: string[]) {
+  return spawnSync(process.execPath, args, { encoding: "utf8" });
 }
 
 async function commit(files: Files = {}) {
@@ -27,7 +28,7 @@ async function commit(files: Files = {}) {
 }
 
 describe("signalbox deps", { timeout: 60_000 }, () => {
-  const deps = (...args: string[]) => run("cli/main.ts", "deps", "--repo", directory, ...args);
+  const deps = (...args: string[]) => run(...asBuilt(), "deps", "--repo", directory, ...args);
 
   beforeEach(async () => {
     await git(directory, ["init", "-q", "-b", "main"]);
@@ -86,6 +87,9 @@ describe("the corpus script", { timeout: 60_000 }, () => {
       expected: { bumps: [{ name: "lib", from: "1.0.0", to }], level },
     };
     writeFileSync(join(directory, "case.json.gz"), gzipSync(JSON.stringify(stored)));
-    expect(run("scripts/corpus.ts", directory)).toMatchObject({ status, stdout: expect.stringContaining(line) });
+    expect(run("--import", "tsx", "scripts/corpus.ts", directory)).toMatchObject({
+      status,
+      stdout: expect.stringContaining(line),
+    });
   });
 });

@@ -1,20 +1,15 @@
-import { join } from "node:path";
 import { App, Stack } from "aws-cdk-lib";
 import { expect, it } from "vitest";
 import { Signalbox } from "../../infra/aws/index.ts";
 import { FUNCTION_NAMES } from "../../infra/grants.ts";
 import { DEMO_REPOSITORY, openDemo } from "../../infra/sandbox/demo.ts";
 import { DEMO_FILES } from "../../infra/sandbox/demo-files.ts";
-import { buildBundles } from "../../scripts/bundles.ts";
 import { startSynthesized } from "../support/bundles.ts";
 import { temporaryDirectory } from "../support/files.ts";
 
 it("runs the built bundles within the environment and the IAM policies of the synthesized stack", async () => {
-  const directory = await temporaryDirectory();
-  const bundlesDirectory = join(directory, "bundles");
-  await buildBundles(bundlesDirectory);
-  const app = new App({ outdir: join(directory, "cdk.out") });
-  new Signalbox(new Stack(app, "Test"), "Signalbox", { bundlesDirectory });
+  const app = new App({ outdir: await temporaryDirectory() });
+  new Signalbox(new Stack(app, "Test"), "Signalbox");
   const assembly = app.synth();
   const { template } = assembly.getStackByName("Test");
   const { box, policyOf, allowed, denied } = await startSynthesized(assembly.directory, template);

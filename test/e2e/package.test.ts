@@ -3,7 +3,7 @@ import { mkdir, readFile, symlink } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import { extract } from "tar";
-import { expect, it } from "vitest";
+import { expect, inject, it } from "vitest";
 import { repositoryWith } from "../support/cli.ts";
 import { temporaryDirectory } from "../support/files.ts";
 
@@ -20,10 +20,9 @@ console.log(Object.values(Resources).filter(({ Type }) => Type === "AWS::Lambda:
 
 it("works from its tarball, outside the checkout and with no development dependency", async () => {
   const cwd = await temporaryDirectory({ "app.cjs": CDK_APP });
-  const packed = await run("npm", ["pack", "--silent", "--offline", "--pack-destination", cwd]);
   const installed = join(cwd, "node_modules/signalbox");
   await mkdir(installed, { recursive: true });
-  await extract({ file: join(cwd, packed.stdout.trim()), cwd: installed, strip: 1 });
+  await extract({ file: inject("built").tarball, cwd: installed, strip: 1 });
 
   // Links stand in for an install, which would need the network.
   const manifest = JSON.parse(await readFile(join(installed, "package.json"), "utf8"));

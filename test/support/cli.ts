@@ -1,12 +1,19 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { onTestFinished } from "vitest";
+import { inject, onTestFinished } from "vitest";
 import { git } from "../../shared/git/git.ts";
 import { temporaryDirectory, writeFiles } from "./files.ts";
 
-/** Starts the command from this checkout, as `npm run signalbox` does. */
-export function startCli(args: string[], env: Record<string, string> = {}) {
-  const child = spawn(process.execPath, ["--import", "tsx", "cli/main.ts", ...args], {
+/** Node's arguments for the command as `npm start` and `npm run signalbox` run it. */
+export const FROM_SOURCE = ["--import", "tsx", "cli/main.ts"];
+
+/** Node's arguments for the command as it is installed, which starts faster. */
+export function asBuilt(): string[] {
+  return [inject("built").command];
+}
+
+export function startCli(args: string[], env: Record<string, string> = {}, command = asBuilt()) {
+  const child = spawn(process.execPath, [...command, ...args], {
     env: { ...process.env, ...env },
   });
   onTestFinished(() => void child.kill());
