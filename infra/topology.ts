@@ -37,7 +37,7 @@ export const FUNCTIONS: Readonly<Record<FunctionName, FunctionSpec>> = {
     memoryMb: 2048,
     timeoutSeconds: 600,
     consumes: "plan",
-    sends: ["findings", "audit", "dedupe", "publish", "delay"],
+    sends: ["findings", "audit", "dedupe", "publish", "gate", "delay"],
     table: true,
     bucket: ["get", "put"],
     readsSecrets: [...MODEL_SECRETS, "app"],

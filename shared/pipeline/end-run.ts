@@ -7,14 +7,15 @@ import type { Run } from "../store/records.ts";
 const MAX_RETRIES = 3;
 const RETRY_AFTER = 15 * MINUTE;
 
+export function tellGate({ queues, now }: Services, pull: PullRef): Promise<void> {
+  return queues.send({ kind: "evaluate", pull, receivedAt: now() });
+}
+
 /** The gate is told before the run is closed, so that a crash in between repeats the hint and never loses it. */
-export async function endRun(
-  { store, queues, now }: Services,
-  pull: PullRef,
-  runId: string | undefined,
-): Promise<void> {
+export async function endRun(services: Services, pull: PullRef, runId: string | undefined): Promise<void> {
+  const { store, queues } = services;
   const records = store.pull(pull);
-  await queues.send({ kind: "evaluate", pull, receivedAt: now() });
+  await tellGate(services, pull);
   await changeState(records, ({ run }) => (run?.id === runId ? { run: undefined, swept: undefined } : undefined));
   if (runId) await Promise.all([queues.cancelAlarm(`join#${runId}`), queues.cancelAlarm(`result#${runId}`)]);
 }

@@ -5,7 +5,7 @@ import { plural } from "../render/markdown.ts";
 import { coverageOf } from "../review/coverage.ts";
 import { filterFindings, type VerificationMemory } from "../review/filter.ts";
 import type { Bundle, Gap } from "../review/types.ts";
-import type { Run } from "../store/records.ts";
+import type { Opinion, Run } from "../store/records.ts";
 import type { PullRecords } from "../store/store.ts";
 import { usableResults } from "./prepare.ts";
 import { currentRun, type RunOutcome, runData } from "./run-data.ts";
@@ -32,9 +32,10 @@ export async function joinRun(services: ModelServices, job: JobOf<"join">): Prom
 async function buildOutcome(services: ModelServices, job: JobOf<"join">, run: Run): Promise<RunOutcome> {
   const records = services.store.pull(job.pull);
   const data = runData(services.blobs, job);
-  const [input, stored, allFailures, tracked, audit] = await Promise.all([
+  const [input, stored, verified, allFailures, tracked, audit] = await Promise.all([
     data.require("input"),
     records.groupResults.list(),
+    records.verifications.list(),
     records.partFailures.list(),
     records.findings.list(),
     run.parts.includes("audit") ? data.get("audit-result") : { decisions: [], gaps: [] },
@@ -50,11 +51,22 @@ async function buildOutcome(services: ModelServices, job: JobOf<"join">, run: Ru
       const audited = decision && { status: decision.status, judgedOn: decision.state };
       return { ...finding, ...places.find(({ id }) => id === finding.id), ...audited };
     });
+
+  function memoryOf(opinion: Opinion): VerificationMemory {
+    return {
+      get: (key) => verified.find(({ id }) => id === `${opinion}#${key}`)?.verification,
+      put(key, verification) {
+        const id = `${opinion}#${key}`;
+        return records.verifications.at(id).put({ id, verification });
+      },
+    };
+  }
+
   const bundle: Bundle = { ...input.bundle, known };
   const model = patientModel(services, job);
   const { fullSince } = run.request;
   const results = usableResults(stored, "first", fullSince);
-  const { findings, gaps } = await filterFindings(model, bundle, results, memoryIn(records, "first"));
+  const { findings, gaps } = await filterFindings(model, bundle, results, memoryOf("first"));
 
   const failures = allFailures.filter(({ runId }) => runId === run.id);
   const second = input.wantsSecondOpinion
@@ -63,7 +75,7 @@ async function buildOutcome(services: ModelServices, job: JobOf<"join">, run: Ru
         bundle,
         findings,
         usableResults(stored, "second", fullSince),
-        memoryIn(records, "second"),
+        memoryOf("second"),
       )
     : undefined;
   const partGaps = failures.filter(({ opinion }) => opinion === "first").map(({ gap }) => gap);
@@ -78,13 +90,6 @@ async function buildOutcome(services: ModelServices, job: JobOf<"join">, run: Ru
       ...input.notices,
       ...(second && !second.isComplete ? ["The second opinion did not cover the whole change."] : []),
     ],
-  };
-}
-
-function memoryIn({ verifications }: PullRecords, opinion: string): VerificationMemory {
-  return {
-    get: (key) => verifications.at(`${opinion}#${key}`).get(),
-    put: (key, verification) => verifications.at(`${opinion}#${key}`).put(verification),
   };
 }
 

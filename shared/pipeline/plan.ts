@@ -12,7 +12,7 @@ import { Wait } from "../runtime/errors.ts";
 import { isoTime } from "../runtime/time.ts";
 import type { PullRecords } from "../store/store.ts";
 import { VERDICT_LABEL } from "../webhook/reduce.ts";
-import { setJoinDeadline, setResultDeadline } from "./end-run.ts";
+import { setJoinDeadline, setResultDeadline, tellGate } from "./end-run.ts";
 import { notRunCause, notRunOutcome } from "./not-run.ts";
 import { prepareRun } from "./prepare.ts";
 import { runData, runKey } from "./run-data.ts";
@@ -38,7 +38,10 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const wasReviewed = earlier !== undefined && earlier.status !== "not-run";
   const isExplicit = request.askedBy !== undefined || request.verdict === true || request.fullSince !== undefined;
   const cause = await notRunCause(context, services.transport !== undefined, isExplicit || wasReviewed);
-  if (cause === "paused" && wasReviewed && earlier.status !== "running") return "paused";
+  if (cause === "paused" && wasReviewed && earlier.status !== "running") {
+    await tellGate(services, ref);
+    return "paused";
+  }
 
   const run: RunRef = { pull: ref, head: pull.head, runId: services.newId() };
   const isAskedFor = request.verdict === true || running?.wantsVerdict === true;
@@ -50,6 +53,8 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const source = await pullSource(context.client, pull);
   if (cause) await runData(services.blobs, run).put("outcome", await notRunOutcome(context, source, cause));
   else await markRunning(context);
+  // A head's first review takes a while, and the gate's check should not be missing meanwhile.
+  if (!cause && !wasReviewed) await tellGate(services, ref);
   const parts = cause ? [] : await prepareRun(services, context, { source, run, fullSince: request.fullSince });
   const record = {
     id: run.runId,

@@ -4,9 +4,11 @@ import { type Meter, type Model, ModelFailure, type Usage } from "../model/types
 import type { RunRef } from "../queue/jobs.ts";
 import { Wait } from "../runtime/errors.ts";
 import type { Host } from "../runtime/host.ts";
+import { batched } from "../runtime/parallel.ts";
 import type { Services } from "../runtime/services.ts";
 import { utcDay } from "../runtime/time.ts";
 import { type Blobs, createBlobs } from "../store/blobs.ts";
+import { totalUsage } from "../store/usage.ts";
 import { assertCurrent } from "./run-data.ts";
 
 export interface ModelServices extends Services {
@@ -70,7 +72,6 @@ function runMeter(services: Services, run: RunRef): Meter {
   const ofDay = store.daily(run.pull, utcDay(services.now()));
   const { perReviewUsd, perRepositoryDayUsd } = settings.spend;
   const named = new Set<string>();
-  let currencyCheck: Promise<void> | undefined;
 
   async function charge(reservedUsd: number, usage?: Usage): Promise<{ runUsd: number; dayUsd: number }> {
     const [inRun, inDay] = await Promise.all([
@@ -80,13 +81,15 @@ function runMeter(services: Services, run: RunRef): Meter {
     return { runUsd: (inRun.usd ?? 0) + (inRun.reservedUsd ?? 0), dayUsd: inDay.usd ?? 0 };
   }
 
+  // Calls that start or end together share these, which spares the day's counter most of a burst.
+  const checkCurrent = batched(() => assertCurrent(services, run));
+  const book = batched<Partial<Usage> & { reservedUsd: number }>((calls) =>
+    charge(-calls.reduce((sum, { reservedUsd }) => sum + reservedUsd, 0), totalUsage(calls)),
+  );
+
   return {
     async reserve(usd) {
-      // Calls that start together share one look.
-      currencyCheck ??= assertCurrent(services, run).finally(() => {
-        currencyCheck = undefined;
-      });
-      await currencyCheck;
+      await checkCurrent();
       const { runUsd, dayUsd } = await charge(usd);
       if (runUsd <= perReviewUsd && dayUsd <= perRepositoryDayUsd) return;
       await charge(-usd);
@@ -97,7 +100,7 @@ function runMeter(services: Services, run: RunRef): Meter {
     async settle(reservedUsd, usage, name) {
       const isNewName = name !== undefined && !named.has(name);
       if (isNewName) named.add(name);
-      await Promise.all([charge(-reservedUsd, usage), isNewName && records.models.at(name).put({ name })]);
+      await Promise.all([book({ reservedUsd, ...usage }), isNewName && records.models.at(name).put({ name })]);
       if (usage) services.metric("SpendUsd", usage.usd);
     },
   };

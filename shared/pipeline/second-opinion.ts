@@ -34,7 +34,7 @@ export async function secondOpinion(
     if (!file) return [];
     const key = `${finding.id}#${file.patchKey}`;
     const answer =
-      (await memory.get(key)) ??
+      memory.get(key) ??
       (await tryAsk(model, verifyPrompt(bundle, { finding, files: [file], evidence: "", alreadySaid: [] })));
     if (answer instanceof ModelFailure) return [];
     await memory.put(key, answer);

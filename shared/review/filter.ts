@@ -11,7 +11,7 @@ import type { Bundle, Finding, Gap, GroupResult, KnownFinding, ReviewFile } from
 
 /** Remembers verifications, so that a refuted finding is not paid for again on every push. */
 export interface VerificationMemory {
-  get(key: string): Promise<Verification | undefined>;
+  get(key: string): Verification | undefined;
   put(key: string, verification: Verification): Promise<void>;
 }
 
@@ -49,7 +49,7 @@ export async function filterFindings(
   const verifications = await mapInParallel(contenders, MODEL_CONCURRENCY, async (contender, index) => {
     const { finding, file } = contender;
     const key = digest(file.patchKey, finding.quote, finding.pass, finding.title, finding.scenario);
-    const remembered = await memory?.get(key);
+    const remembered = memory?.get(key);
     if (remembered) return remembered;
     const verification = await verify(model, bundle, contender, contenders.slice(0, index));
     if (!(verification instanceof ModelFailure)) await memory?.put(key, verification);

@@ -13,3 +13,21 @@ export async function mapInParallel<Item, Result>(
     return result.value;
   });
 }
+
+/** Runs `flush` one at a time. The items that arrive meanwhile share the next run, and its failure. */
+export function batched<Item = void>(flush: (items: Item[]) => Promise<unknown>): (item: Item) => Promise<void> {
+  const oneAtATime = pLimit(1);
+  let next: { items: Item[]; done: Promise<unknown> } | undefined;
+  return async (item) => {
+    if (!next) {
+      const items: Item[] = [];
+      const done = oneAtATime(() => {
+        next = undefined;
+        return flush(items);
+      });
+      next = { items, done };
+    }
+    next.items.push(item);
+    await next.done;
+  };
+}

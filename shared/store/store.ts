@@ -32,7 +32,7 @@ export interface PullRecords {
   finishPart(runId: string, part: string): Promise<string[]>;
   partFailures: Collection<Records.PartFailure>;
   groupResults: Collection<Records.StoredGroupResult>;
-  verifications: Collection<Verification>;
+  verifications: Collection<{ id: string; verification: Verification }>;
   checkResults: Collection<CheckResult>;
   usage(run: Pick<RunRef, "runId" | "head">): Counter<Exclude<keyof RunUsage, "head">>;
   listUsage(): Promise<RunUsage[]>;

@@ -7,10 +7,10 @@ export interface RunUsage extends Partial<Usage> {
   reservedUsd?: number;
 }
 
-export function totalUsage(runs: readonly RunUsage[]): Usage {
+export function totalUsage(parts: readonly Partial<Usage>[]): Usage {
   const total = { ...NO_USAGE };
   for (const name of Object.keys(total) as (keyof Usage)[]) {
-    total[name] = Number(runs.reduce((sum, run) => sum + (run[name] ?? 0), 0).toFixed(8));
+    total[name] = Number(parts.reduce((sum, part) => sum + (part[name] ?? 0), 0).toFixed(8));
   }
   return total;
 }

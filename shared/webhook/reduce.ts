@@ -82,7 +82,8 @@ function repositoryOf({ installation, repository }: Payload): RepositoryRef | un
 }
 
 function pullJobs({ action = "", changes, label, sender }: Payload, pull: PullRef, evaluate: Job): Job[] {
-  if (NEW_CODE.includes(action) || (action === "edited" && changes?.base)) return [{ kind: "review", pull }, evaluate];
+  // Every review run ends at the gate, so new code needs no second job.
+  if (NEW_CODE.includes(action) || (action === "edited" && changes?.base)) return [{ kind: "review", pull }];
   if (NEW_FACTS.includes(action)) return [evaluate];
   const name = action === "labeled" ? label?.name?.toLowerCase() : undefined;
   if (name !== VERDICT_LABEL && name !== SECOND_OPINION_LABEL) return [];

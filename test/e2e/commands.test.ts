@@ -92,6 +92,15 @@ it("pauses reviews and merges until someone who may resumes", async () => {
   expect(pull.threads).toHaveLength(1);
 });
 
+it("keeps the gate's result current when a paused pull request is reopened", async () => {
+  const shop = await startShop();
+  const pull = await shop.open({ "docs/a.md": "FLAWLESS\n" });
+  await shop.command(pull, "/signalbox pause");
+  await shop.during(() => pull.close());
+  await shop.during(() => pull.reopen());
+  expect(await shop.get(pull, "proposal")).toMatchObject({ state: "open", outcome: "proposed" });
+});
+
 it("reviews again and merges from the check runs' buttons", async () => {
   const shop = await startShop();
   const pull = await shop.open({ "docs/a.md": "FLAWLESS\n" });

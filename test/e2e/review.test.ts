@@ -55,6 +55,16 @@ describe("incremental review", () => {
     expect(summaryOf(pull)).toContain(`tokens in, ${output.toLocaleString("en")} out`);
   });
 
+  it("shows the gate waiting while a head's first review runs", async () => {
+    const shop = await startShop({ manual: true });
+    shop.github.settings.unknownMergeabilityReads = 0;
+    const pull = await shop.repo.openPullRequest({ files: modules(1) });
+    await shop.github.idle();
+    await shop.deliver("plan");
+    await shop.deliver("gate");
+    expect(checkNamed(pull, "Signalbox gate").summary).toContain("the review is running");
+  });
+
   it("stops a superseded run, and does not pay again for the groups that it finished", async () => {
     const shop = await startShop({ manual: true });
     const pull = await shop.repo.openPullRequest({ files: modules(8) });

@@ -15,12 +15,12 @@ function commentBy(type, body) {
 }
 
 it.each([
-  ["a push", "pull_request", { action: "synchronize", ...PULL }, ["review", "evaluate"]],
+  ["a push", "pull_request", { action: "synchronize", ...PULL }, ["review"]],
   ["a new title", "pull_request", { action: "edited", changes: { title: {} }, ...PULL }, []],
-  ["a new base", "pull_request", { action: "edited", changes: { base: {} }, ...PULL }, ["review", "evaluate"]],
+  ["a new base", "pull_request", { action: "edited", changes: { base: {} }, ...PULL }, ["review"]],
   ["the verdict label", "pull_request", { action: "labeled", label: { name: "AI-Review" }, ...PULL }, ["review"]],
   ["another label", "pull_request", { action: "labeled", label: { name: "bug" }, ...PULL }, []],
-  ["our own branch update", "pull_request", { action: "synchronize", ...PULL, ...OURS }, ["review", "evaluate"]],
+  ["our own branch update", "pull_request", { action: "synchronize", ...PULL, ...OURS }, ["review"]],
   ["our own review", "pull_request_review", { action: "submitted", ...PULL, ...OURS }, []],
   ["our own dismissal", "pull_request_review", { action: "dismissed", ...PULL, ...OURS }, ["evaluate"]],
   ["our own resolve", "pull_request_review_thread", { action: "resolved", ...PULL, ...OURS }, []],
