@@ -66,9 +66,14 @@ export async function addToTimeline(services: Services, ref: PullRef, stage: str
   await services.store.pull(ref).timeline.at(`${at}#${stage}`).put(entry);
 }
 
+/** Lets a check event, which may name only a commit, find this pull request. */
+export function traceCommit({ store }: Services, { repoId, number }: PullRef, sha: string): Promise<void> {
+  return store.commit(repoId, sha).pulls.at(`${number}`).put({ number });
+}
+
 async function noteHead(services: Services, ref: PullRef, { head, base }: Pull, readAt: number): Promise<PullState> {
   const { store } = services;
-  const { number, ...repository } = ref;
+  const { number: _number, ...repository } = ref;
   await store.repositoryNamed(`${ref.owner}/${ref.repo}`).update((known) => {
     const isCurrent = known?.repoId === ref.repoId && known.installationId === ref.installationId;
     return isCurrent ? undefined : repository;
@@ -76,7 +81,7 @@ async function noteHead(services: Services, ref: PullRef, { head, base }: Pull, 
   const records = store.pull(ref);
   const state = await records.state.get();
   if (state?.seen?.head === head && state.seen.base === base) return state;
-  await store.commit(ref.repoId, head).pulls.at(`${number}`).put({ number });
+  await traceCommit(services, ref, head);
   return changeState(records, ({ seen }) => {
     const isNews = !seen || (seen.readAt <= readAt && (seen.head !== head || seen.base !== base));
     return isNews ? { seen: { head, base, since: services.now(), readAt } } : undefined;

@@ -1,5 +1,6 @@
 import type { GitHubServices } from "../github/client.ts";
 import type { JobOf } from "../queue/jobs.ts";
+import { traceCommit } from "./open-pull.ts";
 import { describeProposal, hasMerged } from "./proposals.ts";
 import { runGate } from "./run-gate.ts";
 import { gateResult } from "./sweep/results.ts";
@@ -12,8 +13,7 @@ export async function reevaluate(services: GitHubServices, job: Omit<JobOf<"eval
   const state = await store.pull(ref).state.get();
   if (state?.evaluatedAt !== undefined && receivedAt < state.evaluatedAt) return "already evaluated";
   // Before the read, so that a check finishing during it can already be traced to this pull request.
-  if (head && head !== state?.seen?.head)
-    await store.commit(ref.repoId, head).pulls.at(`${ref.number}`).put({ number: ref.number });
+  if (head && head !== state?.seen?.head) await traceCommit(services, ref, head);
 
   const run = await runGate(services, ref, undefined, attempt);
   if (run.mandate?.sweepId && hasMerged(run.proposal)) {

@@ -1,5 +1,12 @@
 import { rulesKeyOf } from "../config/effective.ts";
-import { addToTimeline, changeState, openPull, type PullContext, standingReview } from "../flows/open-pull.ts";
+import {
+  addToTimeline,
+  changeState,
+  openPull,
+  type PullContext,
+  standingReview,
+  traceCommit,
+} from "../flows/open-pull.ts";
 import { hasLabel } from "../flows/opt-in.ts";
 import { mayGiveVerdict, OWN_REVIEWER, takeSeat } from "../flows/verdicts.ts";
 import { accessOf } from "../github/access.ts";
@@ -23,7 +30,9 @@ const RUNNING_WAIT_SECONDS = 20;
 /** Pins the head, works out what is new since the last run, and fans out. */
 export async function planReview(services: GitHubServices & ModelServices, job: JobOf<"review">): Promise<string> {
   const { queues } = services;
-  const { kind: _kind, pull: asked, unlessPlanned, ...request } = job;
+  const { kind: _kind, pull: asked, head, unlessPlanned, ...request } = job;
+  // Should this job be dropped, as after a transfer, the head's checks still lead to the gate.
+  if (head) await traceCommit(services, asked, head);
   if (unlessPlanned && (await isPlanned(services.store.pull(asked)))) return "already planned";
   const context = await openPull(services, asked);
   const { ref, pull, records } = context;

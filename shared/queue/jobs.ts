@@ -15,6 +15,8 @@ function job<Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape
 const jobSchema = z.discriminatedUnion("kind", [
   job("review", {
     pull,
+    /** The head that the event announced. */
+    head: sha.optional(),
     /** The person whose label, command or click asked for it. */
     askedBy: z.string().optional(),
     verdict: z.boolean().optional(),

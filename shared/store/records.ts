@@ -69,7 +69,7 @@ export interface Run {
   rulesKey: string;
   /** The join is complete when each of these has reported. */
   parts: string[];
-  request: Omit<JobOf<"review">, "kind" | "pull">;
+  request: Omit<JobOf<"review">, "kind" | "pull" | "head">;
 }
 
 export type Opinion = "first" | "second";

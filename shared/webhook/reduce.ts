@@ -81,9 +81,11 @@ function repositoryOf({ installation, repository }: Payload): RepositoryRef | un
   return { installationId: installation.id, repoId: repository.id, owner, repo: repository.name };
 }
 
-function pullJobs({ action = "", changes, label, sender }: Payload, pull: PullRef, evaluate: Job): Job[] {
+function pullJobs({ action = "", changes, label, sender, pull_request }: Payload, pull: PullRef, evaluate: Job): Job[] {
   // Every review run ends at the gate, so new code needs no second job.
-  if (NEW_CODE.includes(action) || (action === "edited" && changes?.base)) return [{ kind: "review", pull }];
+  if (NEW_CODE.includes(action) || (action === "edited" && changes?.base)) {
+    return [{ kind: "review", pull, head: pull_request?.head?.sha }];
+  }
   if (NEW_FACTS.includes(action)) return [evaluate];
   const name = action === "labeled" ? label?.name?.toLowerCase() : undefined;
   if (name !== VERDICT_LABEL && name !== SECOND_OPINION_LABEL) return [];
