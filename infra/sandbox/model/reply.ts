@@ -1,4 +1,4 @@
-import { Ajv } from "ajv";
+import { Ajv, type ValidateFunction } from "ajv";
 import { countTokens } from "./models.ts";
 import type { Block, CheckedRequest } from "./request.ts";
 
@@ -17,6 +17,8 @@ export interface Reply {
 const ANSWER_TOOL = "answer";
 
 const ajv = new Ajv({ strict: false, validateFormats: false, validateSchema: false });
+/** By schema text, since each request brings its own copy. */
+const validators = new Map<string, ValidateFunction>();
 
 function answersByTool(request: CheckedRequest): boolean {
   return !request.output_config?.format && (request.tools ?? []).some(({ name }) => name === ANSWER_TOOL);
@@ -29,8 +31,9 @@ function asDelivered(answer: Answer, request: CheckedRequest): Answer {
 
 function mismatch(schema: object | undefined, value: unknown): string | undefined {
   if (!schema) return undefined;
-  const validate = ajv.compile(schema);
-  ajv.removeSchema(schema);
+  const text = JSON.stringify(schema);
+  const validate = validators.get(text) ?? ajv.compile(schema);
+  validators.set(text, validate);
   return validate(value) ? undefined : ajv.errorsText(validate.errors);
 }
 
