@@ -1,10 +1,10 @@
 import { html } from "hono/html";
 import { type ApiRequest, onlyReadable } from "../api/caller.ts";
-import type { Proposal } from "../gate/types.ts";
 import { pullPagePath } from "../render/links.ts";
 import { plural } from "../render/markdown.ts";
+import type { OpenPull } from "../store/records.ts";
 import { readPages } from "../store/store.ts";
-import { type Need, needOf } from "./needs.ts";
+import { BROKEN_GATE, type Need, needOf } from "./needs.ts";
 import { ago, card, empty, type Html, icon, notice, type PageContent, type Tone, tiles, withCode } from "./parts.ts";
 
 const MAX_PULLS = 2000;
@@ -16,11 +16,12 @@ const GROUPS: Record<Need["kind"], { title: string; help: string; tone: Tone }> 
   none: { title: "Other open", help: "Nothing for Signalbox to ask", tone: "skip" },
 };
 
-function row(proposal: Proposal, { kind, rails }: Need, now: number): Html {
+function row({ proposal, isBroken }: OpenPull, { kind, rails }: Need, now: number): Html {
   const { repo, number, title, author, updatedAt } = proposal;
   return html`<li>${icon(GROUPS[kind].tone)}<div>
     <a class="title" href="${pullPagePath(proposal)}">${title}</a>
     <div class="meta"><span>${repo}#${number}</span><span>${author}</span>${ago(updatedAt, now)}</div>
+    ${isBroken && html`<p>${withCode(BROKEN_GATE)}</p>`}
     ${rails.map(({ id, reason }) => html`<p><code>${id}</code> ${withCode(reason)}</p>`)}
   </div></li>`;
 }
@@ -28,7 +29,10 @@ function row(proposal: Proposal, { kind, rails }: Need, now: number): Html {
 export async function attentionPage({ services, caller }: ApiRequest): Promise<PageContent> {
   const { items, cursor } = await readPages(services.store.listOpenPulls, MAX_PULLS);
   const visible = await onlyReadable(caller, items, ({ proposal, repoId }) => [proposal.repo, repoId]);
-  const pulls = visible.map(({ proposal }) => ({ proposal, need: needOf(proposal) }));
+  const pulls = visible.map((pull): { pull: OpenPull; need: Need } => ({
+    pull,
+    need: pull.isBroken ? { kind: "held", rails: [] } : needOf(pull.proposal),
+  }));
   const groups = Object.entries(GROUPS).map(([kind, group]) => ({
     ...group,
     pulls: pulls.filter(({ need }) => need.kind === kind),
@@ -36,7 +40,7 @@ export async function attentionPage({ services, caller }: ApiRequest): Promise<P
   const lists = groups
     .filter((group) => group.pulls.length > 0)
     .map(({ title, help, pulls }) => {
-      const rows = pulls.map(({ proposal, need }) => row(proposal, need, services.now()));
+      const rows = pulls.map(({ pull, need }) => row(pull, need, services.now()));
       return card(title, html`<ul class="rows">${rows}</ul>`, help);
     });
   const repositories = plural(new Set(visible.map(({ repoId }) => repoId)).size, "repository", "repositories");

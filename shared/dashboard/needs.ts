@@ -1,6 +1,9 @@
 import { isReady, refusals } from "../gate/results.ts";
 import type { Proposal, Rail } from "../gate/types.ts";
 
+export const BROKEN_GATE =
+  "Signalbox broke while evaluating, so there is no current result. The operator can run `signalbox redrive`.";
+
 export interface Need {
   kind: "ready" | "held" | "findings" | "none";
   rails: Rail[];

@@ -11,7 +11,7 @@ import { Refused } from "../runtime/errors.ts";
 import type { ReviewRecord, TimelineEntry } from "../store/records.ts";
 import { totalUsage } from "../store/usage.ts";
 import type { TrackedFinding } from "../threads/types.ts";
-import { needOf } from "./needs.ts";
+import { BROKEN_GATE, needOf } from "./needs.ts";
 import {
   ago,
   badge,
@@ -127,8 +127,9 @@ export async function pullPage(
   const { store, settings, now } = request.services;
   const { ref } = await visibleRepository(request, name);
   const records = store.pull({ ...ref, number });
-  const [stored, findings, reviews, timeline, usage, models] = await Promise.all([
+  const [stored, listed, findings, reviews, timeline, usage, models] = await Promise.all([
     records.currentProposal.get(),
+    records.openProposal.get(),
     records.findings.list(),
     records.reviews.list(),
     records.timeline.list(),
@@ -142,7 +143,8 @@ export async function pullPage(
   const proposal = stored?.proposal;
   const fullName = `${proposal?.repo ?? name}#${number}`;
   const isStandIn = isScripted(models.map((model) => model.name));
-  const isAskable = settings.mergeCommand && proposal?.state === "open" && needOf(proposal).kind === "ready";
+  const isAskable =
+    settings.mergeCommand && !listed?.isBroken && proposal?.state === "open" && needOf(proposal).kind === "ready";
   const facts =
     proposal &&
     html`${badge(toneOf(proposal), headline(proposal))}<span>${fullName}</span><span>${proposal.author}</span>
@@ -152,6 +154,7 @@ export async function pullPage(
     title: fullName,
     body: html`<div class="heading"><div><h1>${proposal?.title ?? fullName}</h1><div class="meta">${facts}</div></div>
         <a class="button" href="${githubUrl}/${proposal?.repo ?? name}/pull/${number}">Open on GitHub</a></div>
+      ${listed?.isBroken && notice("alert", BROKEN_GATE)}
       ${isAskable && notice("pass", `To merge it, comment \`/signalbox merge ${proposal.head.slice(0, 7)}\` on the pull request.`)}
       ${isStandIn && notice("info", "Scripted: a stand-in wrote this review for demonstration. No model read the code.")}
       <div class="columns">

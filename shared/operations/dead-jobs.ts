@@ -13,7 +13,7 @@ import { readMarker, withMarker } from "../render/marker.ts";
 import { digest } from "../runtime/digest.ts";
 import { Gone, messageOf, Wait } from "../runtime/errors.ts";
 import type { Services } from "../runtime/services.ts";
-import { DAY, MINUTE } from "../runtime/time.ts";
+import { DAY, isoTime, MINUTE } from "../runtime/time.ts";
 
 /** A gate or command job that dies for good says so on its pull request. */
 
@@ -94,12 +94,16 @@ async function showDeadGate(services: GitHubServices, { pull, diedAt }: JobOf<"g
   const client = await services.github.repository(pull);
   const found = await unless([404], client.octokit.pulls.get({ ...client.at, pull_number: pull.number }));
   if (found?.data.state !== "open") return "the pull request is not open";
-  await ensureCheckRun(client, records.checkRuns, found.data.head.sha, {
+  const { title, user, head } = found.data;
+  const named = { repo: fullName(pull), number: pull.number };
+  const proposal = { ...named, title, author: user.login, updatedAt: isoTime(services.now()) };
+  await records.openProposal.put({ isBroken: true, repoId: pull.repoId, proposal });
+  await ensureCheckRun(client, records.checkRuns, head.sha, {
     name: GATE_CHECK,
     conclusion: "neutral",
     title: "Signalbox broke while evaluating",
     summary: `The gate has no current result here. The next push, review or check result makes it try again.\n\n${forTheOperator(services)}`,
-    detailsUrl: pullPageUrl(services.url, { repo: fullName(pull), number: pull.number }),
+    detailsUrl: pullPageUrl(services.url, named),
     externalId: `${pull.number}`,
   });
   return note(services, pull, "gate", "the evaluation failed for good");

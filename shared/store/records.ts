@@ -49,6 +49,11 @@ export interface StoredProposal {
   isMergeSent?: boolean;
 }
 
+/** A row of the dashboard's list. A dead evaluation replaces the proposal, until one finishes. */
+export type OpenPull =
+  | (StoredProposal & { isBroken?: undefined })
+  | { isBroken: true; repoId: number; proposal: Pick<Proposal, "repo" | "number" | "title" | "author" | "updatedAt"> };
+
 export interface ReviewRecord extends ReviewState {
   repo: string;
   number: number;

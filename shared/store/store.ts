@@ -24,7 +24,7 @@ export interface PullRecords {
   /** A copy of the newest proposal, which is the one that lists show. */
   currentProposal: Doc<Records.StoredProposal>;
   /** Another, kept only while the pull request is open, so that listing those never wades through closed ones. */
-  openProposal: Doc<Records.StoredProposal>;
+  openProposal: Doc<Records.OpenPull>;
   changes: Collection<{ change: Change; at: number }>;
   reviews: Collection<Records.ReviewRecord>;
   runs: Collection<Records.Run>;
@@ -81,7 +81,7 @@ export interface Store {
   due: DueRows;
   /** Newest first. A page may be short, or empty, and still have a cursor. */
   listProposals(query: Paging & { repoId?: number; outcome?: Outcome }): Promise<Page<Records.StoredProposal>>;
-  listOpenPulls(query: Paging): Promise<Page<Records.StoredProposal>>;
+  listOpenPulls(query: Paging): Promise<Page<Records.OpenPull>>;
   listReviews(query: Paging): Promise<Page<Records.ReviewRecord>>;
   listSweeps(query: Paging): Promise<Page<Records.Sweep>>;
   listDailyTotals(query: Paging & { from: string; to: string }): Promise<Page<Records.DailyTotals>>;
@@ -151,7 +151,7 @@ function pullRecords(
       list1: { pk: "PROPOSALS", sk: proposal.updatedAt },
       list2: { pk: `PROPOSALS#${repoId}`, sk: proposal.updatedAt },
     })),
-    openProposal: doc<Records.StoredProposal>(table, pk, "OPEN", ({ proposal }) => ({
+    openProposal: doc<Records.OpenPull>(table, pk, "OPEN", ({ proposal }) => ({
       days: historyDays,
       list1: { pk: "OPEN", sk: proposal.updatedAt },
     })),

@@ -39,6 +39,32 @@ it("shows each person only what they can read, and drops what has closed", async
   expect((await store.listOpenPulls({ limit: 10 })).items).toEqual([]);
 });
 
+it("holds a pull request whose evaluation died, evaluated before or not, until one finishes", async () => {
+  const shop = await startShop({ model: "none" });
+  const ready = await shop.open({ "docs/a.md": "x\n" }, { title: "Was ready" });
+  const operator = await signedInAs(shop, "operator");
+  expect((await operator.visit("/pulls/acme/shop/1")).html).toContain("To merge it");
+
+  shop.expectErrors(/Server Error/);
+  const mend = shop.github.intercept({ match: "POST /graphql", times: Infinity, fault: "502-before" });
+  await shop.during(() => ready.setStatus({ context: "lint", state: "success" }));
+  const unseen = await shop.open({ "docs/b.md": "x\n" }, { title: "Never evaluated" });
+  mend();
+  const { html } = await operator.visit("/");
+  expect(html).toMatch(/<h2>Held by the gate.*Never evaluated.*broke while evaluating.*Was ready.*broke while/s);
+  expect(html).not.toContain("<h2>Ready to merge");
+  const page = await operator.visit("/pulls/acme/shop/1");
+  expect(page.html).toContain("broke while evaluating");
+  expect(page.html).not.toContain("To merge it");
+
+  await shop.during(() => ready.setStatus({ context: "docs", state: "success" }));
+  await shop.during(() => unseen.close());
+  const mended = await operator.visit("/");
+  expect(mended.html).toMatch(/<h2>Ready to merge.*Was ready/s);
+  expect(mended.html).not.toMatch(/broke while|Never evaluated/);
+  shop.expectDeadLetters(5);
+});
+
 it("guards sign-in, sessions and forms", async () => {
   const written = [];
   const box = await startHarness({
