@@ -21,19 +21,23 @@ export function parseConfig(text: string): ParsedConfig {
   if (text.length > MAX_CONFIG_LENGTH) return refuse(1, "the file is larger than 100 KB");
   if (text.includes("\0")) return refuse(1, "the file is not UTF-8 text; save it as UTF-8");
   const lineCounter = new LineCounter();
-  const document = parseDocument(text.replace(/\r\n?/g, "\n"), { lineCounter, prettyErrors: false, merge: true });
+  const lines = text.split(/\r\n?|\n/);
+  const pasted = pasteProblem(lines);
+  const document = parseDocument(lines.join("\n"), { lineCounter, prettyErrors: false, merge: true });
   const [syntaxError] = document.errors;
+  if (syntaxError && pasted) return { config: {}, problems: [pasted] };
   if (syntaxError) return refuse(lineCounter.linePos(syntaxError.pos[0]).line, syntaxError.message);
 
   let data: unknown;
   try {
     data = withoutEmptyValues(document.toJS()) ?? {};
   } catch (error) {
-    const line = text.split("\n").findIndex((content) => /(^|[:[,-])\s*\*/.test(content)) + 1;
+    const line = lines.findIndex((content) => /(^|[:[,-])\s*\*/.test(content)) + 1;
     return refuse(line || 1, `${(error as Error).message}. A pattern that starts with * needs quotes`);
   }
   const result = repositoryConfigSchema.safeParse(data);
   if (result.success) return { config: result.data, problems: [] };
+  if (pasted) return { config: {}, problems: [pasted] };
   const problems = result.error.issues.flatMap(explain).map(({ path, message }) => ({
     line: lineCounter.linePos(offsetOf(document, path)).line,
     message,
@@ -47,6 +51,13 @@ export function describeProblem(path: string, { line, message }: ConfigProblem):
 
 function refuse(line: number, message: string): ParsedConfig {
   return { config: {}, problems: [{ line, message }] };
+}
+
+/** What copying from a web page leaves behind. The parser's own errors for these point elsewhere. */
+function pasteProblem(lines: readonly string[]): ConfigProblem | undefined {
+  if (lines[0]?.startsWith("```")) return { line: 1, message: "remove the Markdown fence around the file" };
+  const index = lines.findIndex((line) => /^[ -]*(\w+:)?\u00a0/.test(line));
+  return index < 0 ? undefined : { line: index + 1, message: "replace the no-break space with an ordinary one" };
 }
 
 /** An empty section reads as an absent one. A misspelt key is still reported, even with nothing under it. */

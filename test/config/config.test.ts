@@ -28,6 +28,10 @@ it.each([
   ["review:\n  ignore:\n    - *.md\n", 3, "needs quotes"],
   ["checks:\n  - name: docs\n", 2, "checks.0.question"],
   ["gate: {}\ngate: {}\n", 2, "unique"],
+  [`\`\`\`yaml\n${CLEAN}\`\`\`\n`, 1, "Markdown fence"],
+  ["gate:\n  maxFiles:\u00a03\n  maxLines: 9\n", 2, "no-break space"],
+  ["gate:\n\u00a0\u00a0maxFiles: 3\n", 2, "no-break space"],
+  ["review:\r  ignore:\r    - *.md\r", 3, "needs quotes"],
   ["- review\n", 1, "expected object"],
 ])("names the mistake in %j", (text, line, words) => {
   expect(parseConfig(text)).toEqual({ config: {}, problems: [{ line, message: expect.stringContaining(words) }] });
