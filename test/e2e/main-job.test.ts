@@ -108,6 +108,22 @@ describe("bad input", () => {
     expect(shop.readyQueues()).toEqual([]);
   });
 
+  it("queues a small job for a payload near Lambda's limit", async () => {
+    const sent = [];
+    const aroundAws = (call, proceed) => {
+      if (call.function === "webhook" && call.service === "sqs") sent.push(call.input.MessageBody);
+      return proceed();
+    };
+    const shop = await startShop({ aroundAws });
+    await shop.open({ "a.md": "a\n" });
+    const { payload } = shop.github.webhooks.deliveries.find(({ action }) => action === "opened");
+    const huge = { ...payload, pull_request: { ...payload.pull_request, body: "x".repeat(5_000_000) } };
+    sent.length = 0;
+    expect((await deliver(shop, "pull_request", JSON.stringify(huge))).status).toBe(202);
+    expect(sent.map((message) => [JSON.parse(message).job.kind, message.length < 1000])).toEqual([["review", true]]);
+    await shop.settle();
+  });
+
   it("does not acknowledge an event that it could not queue", async () => {
     const aroundAws = (call, proceed) =>
       call.function === "webhook" && call.service === "sqs" ? Promise.reject(new Error("SQS is down")) : proceed();
