@@ -22,11 +22,10 @@ export function parseConfig(text: string): ParsedConfig {
   if (text.includes("\0")) return refuse(1, "the file is not UTF-8 text; save it as UTF-8");
   const lineCounter = new LineCounter();
   const lines = text.split(/\r\n?|\n/);
-  const pasted = pasteProblem(lines);
   const document = parseDocument(lines.join("\n"), { lineCounter, prettyErrors: false, merge: true });
   const [syntaxError] = document.errors;
-  if (syntaxError && pasted) return { config: {}, problems: [pasted] };
-  if (syntaxError) return refuse(lineCounter.linePos(syntaxError.pos[0]).line, syntaxError.message);
+  if (syntaxError)
+    return refusePasted(lines) ?? refuse(lineCounter.linePos(syntaxError.pos[0]).line, syntaxError.message);
 
   let data: unknown;
   try {
@@ -37,12 +36,11 @@ export function parseConfig(text: string): ParsedConfig {
   }
   const result = repositoryConfigSchema.safeParse(data);
   if (result.success) return { config: result.data, problems: [] };
-  if (pasted) return { config: {}, problems: [pasted] };
   const problems = result.error.issues.flatMap(explain).map(({ path, message }) => ({
     line: lineCounter.linePos(offsetOf(document, path)).line,
     message,
   }));
-  return { config: {}, problems: problems.sort((one, other) => one.line - other.line) };
+  return refusePasted(lines) ?? { config: {}, problems: problems.sort((one, other) => one.line - other.line) };
 }
 
 export function describeProblem(path: string, { line, message }: ConfigProblem): string {
@@ -54,10 +52,10 @@ function refuse(line: number, message: string): ParsedConfig {
 }
 
 /** What copying from a web page leaves behind. The parser's own errors for these point elsewhere. */
-function pasteProblem(lines: readonly string[]): ConfigProblem | undefined {
-  if (lines[0]?.startsWith("```")) return { line: 1, message: "remove the Markdown fence around the file" };
+function refusePasted(lines: readonly string[]): ParsedConfig | undefined {
+  if (lines[0]?.startsWith("```")) return refuse(1, "remove the Markdown fence around the file");
   const index = lines.findIndex((line) => /^[ -]*(\w+:)?\u00a0/.test(line));
-  return index < 0 ? undefined : { line: index + 1, message: "replace the no-break space with an ordinary one" };
+  return index < 0 ? undefined : refuse(index + 1, "replace the no-break space with an ordinary one");
 }
 
 /** An empty section reads as an absent one. A misspelt key is still reported, even with nothing under it. */
