@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { tellGate } from "../flows/gate-nudges.ts";
 import { type Person, requireAuthorOrWriter, requireWriter } from "../flows/guards.ts";
 import { completeSchema, enrichSchema, followUpSchema, selfReviewSchema } from "../flows/inputs.ts";
 import { openPull, type PullContext, withOpenedPull } from "../flows/open-pull.ts";
@@ -148,8 +149,7 @@ function addRequesterRoutes(app: App): void {
       requireAuthorOrWriter(context, person);
       const result = await requestReview(context);
       const { services, ref } = context;
-      if (result.status === "requested")
-        await services.queues.send({ kind: "evaluate", pull: ref, receivedAt: services.now() });
+      if (result.status === "requested") await tellGate(services, ref);
       return result;
     },
   );

@@ -1,3 +1,5 @@
+import type { PullRef } from "../queue/jobs.ts";
+import type { Services } from "../runtime/services.ts";
 import type { Attempt } from "./merge.ts";
 import type { PullContext } from "./open-pull.ts";
 
@@ -7,6 +9,10 @@ const MAX_ATTEMPTS = 9;
 
 export function backoffSeconds(attempt: number): number {
   return 2 ** (attempt + 1);
+}
+
+export function tellGate({ queues, now }: Services, pull: PullRef): Promise<void> {
+  return queues.send({ kind: "evaluate", pull, receivedAt: now() });
 }
 
 /** No event announces that GitHub has worked out mergeability. */

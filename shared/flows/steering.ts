@@ -2,6 +2,7 @@ import { sameLogin } from "../github/logins.ts";
 import { Refused } from "../runtime/errors.ts";
 import { mayDecline } from "../threads/cases.ts";
 import { closeFinding, settleThreads } from "./findings.ts";
+import { tellGate } from "./gate-nudges.ts";
 import { isAuthor, type Person, requireAuthorOrWriter, requireOpen, requireWriter } from "./guards.ts";
 import { changeState, type PullContext } from "./open-pull.ts";
 import { mayGiveVerdict, verdictAtHead, watchOf, withdrawIfSettled } from "./verdicts.ts";
@@ -42,7 +43,7 @@ export async function pausePull(context: PullContext, person: Person): Promise<v
     mandate: undefined,
     swept: undefined,
   }));
-  await context.services.queues.send({ kind: "evaluate", pull: context.ref, receivedAt: context.services.now() });
+  await tellGate(context.services, context.ref);
 }
 
 export async function resumePull(context: PullContext, person: Person): Promise<void> {

@@ -1,3 +1,4 @@
+import { tellGate } from "../flows/gate-nudges.ts";
 import { changeState } from "../flows/open-pull.ts";
 import type { PullRef, RunRef } from "../queue/jobs.ts";
 import type { Services } from "../runtime/services.ts";
@@ -6,10 +7,6 @@ import type { Run } from "../store/records.ts";
 
 const MAX_RETRIES = 3;
 const RETRY_AFTER = 15 * MINUTE;
-
-export function tellGate({ queues, now }: Services, pull: PullRef): Promise<void> {
-  return queues.send({ kind: "evaluate", pull, receivedAt: now() });
-}
 
 /** The gate is told before the run is closed, so that a crash in between repeats the hint and never loses it. */
 export async function endRun(services: Services, pull: PullRef, runId: string | undefined): Promise<void> {

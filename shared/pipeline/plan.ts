@@ -1,4 +1,5 @@
 import { rulesKeyOf } from "../config/effective.ts";
+import { tellGate } from "../flows/gate-nudges.ts";
 import {
   addToTimeline,
   changeState,
@@ -19,7 +20,7 @@ import { Wait } from "../runtime/errors.ts";
 import { isoTime } from "../runtime/time.ts";
 import type { PullRecords } from "../store/store.ts";
 import { VERDICT_LABEL } from "../webhook/reduce.ts";
-import { setJoinDeadline, setResultDeadline, tellGate } from "./end-run.ts";
+import { setJoinDeadline, setResultDeadline } from "./end-run.ts";
 import { notRunCause, notRunOutcome } from "./not-run.ts";
 import { prepareRun } from "./prepare.ts";
 import { runData, runKey } from "./run-data.ts";
