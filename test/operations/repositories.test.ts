@@ -42,7 +42,7 @@ it.each([
   await shop.github.idle();
   const { writes } = await shop.during(() => change(shop));
   expect(writes).toEqual([]);
-  expect(shop.logs.filter(({ message }) => message.startsWith("dropped")).length).toBeGreaterThanOrEqual(2);
+  expect(shop.logs.filter(({ message }) => message.startsWith("dropped"))).toHaveLength(2);
   expect((await shop.api("/v1/repos/acme/shop/pulls/1/expedite", { method: "POST" })).status).toBe(404);
 
   const { visit } = await signedInAs(shop, "operator");
