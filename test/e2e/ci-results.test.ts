@@ -7,6 +7,7 @@ import { asOperator } from "../support/operator.ts";
 import { holds, reasonOf, startShop } from "../support/shop.ts";
 
 const AUTO = { autonomy: "auto" };
+const BARE_MATRIX = ["$", "{{ matrix.os }}"].join("");
 const MATRIX = ["test ($", "{{ matrix.node }})"].join("");
 
 /** Each step is a job, or with `run` a whole workflow run. `suite` tells runs of one workflow apart. */
@@ -23,6 +24,8 @@ const cancelled = { conclusion: "cancelled" };
 const failed = { conclusion: "failure" };
 const later = { suite: "later" };
 const again = { rerun: true };
+const twin = { twin: true };
+const rerunAll = { run: {}, rerun: true };
 const deploy = { name: "deploy", ...skipped };
 const leg = { name: "test (20)" };
 const coverage = { name: "coverage", ...failed };
@@ -74,14 +77,14 @@ it("does not take what did not run for a pass", async () => {
     [[{ ...lint, workflow: "Lint" }, { run: cancelled }, { ...skipped, ...later }, { run: later }], "failing: CI"],
     [[lint, { name: "coverage", ...cancelled }, { run: cancelled }], "failing: CI"],
     [[cancelled, { ...lint, ...later }, { name: "matrix.name", ...skipped, ...later }], "failing: test"],
-    [[failed, again, coverage, { run: failed }], "failing: CI"],
-    [[failed, again, { run: failed }, { ...lint, ...later }, { ...skipped, ...later }], "failing: CI"],
-    [[failed, again, { run: failed }, { ...lint, ...later }], "failing: CI"],
+    [[failed, twin, coverage, { run: failed }], "failing: CI"],
+    [[failed, twin, { run: failed }, { ...lint, ...later }, { ...skipped, ...later }], "failing: CI"],
+    [[failed, twin, { run: failed }, { ...lint, ...later }], "failing: CI"],
     [[{ run: cancelled }, { ...lint, ...later }, { ...skipped, ...later }], "failing: CI"],
     [[failed, { ...cancelled, ...later }, { ...lint, suite: "last" }], "failing: CI, test"],
-    [[again, { ...failed, ...again }, later, { ...skipped, ...later, ...again }], "failing: CI"],
-    [[again, { ...failed, ...again }, coverage, later, { ...skipped, ...later, ...again }], "failing: CI"],
-    [[again, { ...failed, ...again }, later], "failing: CI"],
+    [[{}, { ...failed, ...twin }, later, { ...skipped, ...later, ...twin }], "failing: CI"],
+    [[{}, { ...failed, ...twin }, coverage, later, { ...skipped, ...later, ...twin }], "failing: CI"],
+    [[{}, { ...failed, ...twin }, later], "failing: CI"],
     [
       [
         { ...lint, ...cancelled },
@@ -102,18 +105,20 @@ it("does not take what did not run for a pass", async () => {
       ],
       "perhaps because an ignored job failed: test",
     ],
-    [
-      [
-        { ...leg, ...cancelled },
-        { ...lint, ...later },
-        { ...coverage, ...later },
-      ],
-      "failing: test (20)",
-    ],
+    [[lint, { ...leg, ...cancelled }, { ...lint, ...later }, { ...coverage, ...later }], "failing: test (20)"],
     [[{ app: "other-deployment", name: "Signalbox review" }], "no CI has reported"],
     [[{ name: MATRIX, ...cancelled }, lint, { run: {} }], "failing: test"],
     [[{ name: MATRIX, ...cancelled }, { name: "test (20)" }], "failing: test"],
-    [[cancelled, { name: "test (20)" }, { name: "test (22)", ...skipped }, { run: {} }], "failing: test"],
+    [[cancelled, rerunAll, leg, { name: "test (22)", ...skipped }], "failing: test"],
+    [[lint, failed, rerunAll, lint, skipped], "failing: test"],
+    [[lint, { ...leg, ...failed }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
+    [[lint, { ...leg, ...cancelled }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
+    [[failed, { ...cancelled, ...again }, { ...lint, ...later }], "failing: test"],
+    [[lint, coverage, { name: MATRIX, ...skipped }, { name: "test (summary)" }], "an ignored job failed: test"],
+    [
+      [{}, later].flatMap((run) => [leg, coverage, { name: MATRIX, ...skipped }].map((job) => ({ ...job, ...run }))),
+      "an ignored job failed: test",
+    ],
   ];
   const results = [];
   for (const [steps] of cases) {
@@ -145,11 +150,19 @@ it("merges past skips, superseded runs, and Apps that are silent or private", as
       { ...lint, ...failed },
       { name: MATRIX, ...skipped },
       coverage,
-      { ...lint, ...again },
+      { run: failed, rerun: true },
+      lint,
       leg,
-      { ...coverage, ...again },
+      coverage,
     ],
-    [{ workflow: "Tests" }, { name: MATRIX, ...cancelled }, { name: "test (20)" }, { run: {} }],
+    [{ workflow: "Tests" }, { name: MATRIX, ...cancelled }, rerunAll, leg],
+    [{ name: BARE_MATRIX, ...cancelled }, deploy, later, { ...deploy, ...later }],
+    [{ name: BARE_MATRIX, ...cancelled }, deploy, rerunAll, {}, deploy],
+    [{ name: BARE_MATRIX, ...cancelled }, later, { ...coverage, ...later }],
+    [cancelled, { name: BARE_MATRIX, ...skipped }, later, { ...lint, ...later }, { ...coverage, ...later }],
+    [{ name: MATRIX, status: "queued" }, { run: cancelled }, later],
+    [failed, { ...lint, ...failed }, again, { ...lint, ...failed, ...again }, later, { ...lint, ...later }],
+    [failed, coverage, again],
     [{}, deploy, { ...coverage, workflow: "Coverage" }],
   ];
   const results = [];
@@ -243,4 +256,20 @@ it("gives workflows time to start on a new pull request whose commit passed long
   shop.clock.advance(10 * MINUTE);
   const pull = await shop.repo.openPullRequest({ head });
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
+});
+
+it("gives workflows time to start when a commit that passed elsewhere is pushed", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, []);
+  await shop.repo.setBranch("side", pull.head);
+  const head = await shop.repo.commit({ branch: "side", files: { "docs/a.md": "y\n" } });
+  shop.repo.setStatus(head, { context: "preview", state: "success" });
+  shop.clock.advance(10 * MINUTE);
+  await shop.repo.setBranch(pull.branch, head);
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toContain("more CI may yet start");
+});
+
+it("counts workflows as CI where their account is a listed bot", async () => {
+  const shop = await startShop({ model: "none", settings: { botAuthors: ["github-actions[bot]"] } });
+  expect(await shop.post(await openWith(shop, [{}]), "expedite", AUTO)).toMatchObject({ outcome: "merged" });
 });

@@ -10,7 +10,7 @@ import { COMPARE_FILE_LIMIT, compare, listPullFiles, readFiles } from "./files.t
 const MAX_TARBALL_BYTES = 300_000_000;
 
 /** A pull request as the review engine reads it, pinned to the head in `pull`. */
-export async function pullSource(client: RepositoryClient, pull: Pull): Promise<ChangeSource> {
+export async function pullSource(client: RepositoryClient, pull: Pull): Promise<ChangeSource & { mergeBase: string }> {
   const compared = await compare(client, pull.baseSha, pull.head);
   const isCut = compared.files.length >= COMPARE_FILE_LIMIT;
   const files = isCut ? await listPullFiles(client, pull.number) : compared.files;
@@ -18,6 +18,7 @@ export async function pullSource(client: RepositoryClient, pull: Pull): Promise<
   return {
     title: pull.title,
     description: pull.body,
+    mergeBase: compared.mergeBase,
     files,
     totalFiles: isCut ? pull.changedFiles : files.length,
     read: (side, paths) =>

@@ -17,6 +17,10 @@ export interface RawSuite {
   } | null;
 }
 
+export interface RawCountedSuite extends RawSuite {
+  checkRuns: { totalCount: number } | null;
+}
+
 export type RawContext =
   | {
       __typename: "CheckRun";
@@ -38,7 +42,7 @@ export type RawContext =
 
 export interface RawChecks {
   statusCheckRollup: { contexts: Connection<RawContext> } | null;
-  checkSuites: Connection<RawSuite> | null;
+  checkSuites: Connection<RawCountedSuite> | null;
 }
 
 const SUITE = `databaseId createdAt status conclusion app { databaseId slug }
@@ -53,7 +57,7 @@ export function rollupFields(paging: string): string {
 }
 
 export function suiteFields(paging: string): string {
-  return `checkSuites(${paging}) { ${PAGE_INFO} nodes { ${SUITE} } }`;
+  return `checkSuites(${paging}) { ${PAGE_INFO} nodes { ${SUITE} checkRuns(filterBy: { checkType: ALL }) { totalCount } } }`;
 }
 
 export function checksFields(size: number): string {

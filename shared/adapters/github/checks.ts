@@ -6,6 +6,7 @@ import {
   hidesWorkflow,
   isForbiddenCheck,
   type RawChecks,
+  type RawCountedSuite,
   rollupFields,
   suiteFields,
   toCheck,
@@ -63,5 +64,30 @@ export async function readChecks(
   const workflows = suites.filter(
     ({ workflowRun, app }) => workflowRun || (areHidden && app?.slug === "github-actions"),
   );
-  return [...contexts.map(toCheck), ...workflows.map(toWorkflowCheck)];
+  const listed = contexts.map(toCheck);
+  return [...listed, ...(await unlistedJobs(client, sha, workflows, listed)), ...workflows.map(toWorkflowCheck)];
+}
+
+/** A rerun takes the earlier attempt off GitHub's list, so a job that is skipped now would hide that it failed then. */
+async function unlistedJobs(
+  { octokit, at }: RepositoryClient,
+  sha: string,
+  workflows: readonly RawCountedSuite[],
+  listed: readonly Check[],
+): Promise<Check[]> {
+  const idsIn = ({ databaseId }: RawCountedSuite) =>
+    listed.flatMap(({ suite, attempt }) => (suite === databaseId ? attempt : []));
+  const incomplete = workflows.filter((suite) => (suite.checkRuns?.totalCount ?? 0) > idsIn(suite).length);
+  if (incomplete.length === 0) return [];
+  const jobs = await octokit.paginate(octokit.checks.listForRef, { ...at, ref: sha, filter: "all", per_page: 100 });
+  return incomplete.flatMap((checkSuite) => {
+    const ids = idsIn(checkSuite);
+    return jobs
+      .filter(({ id, check_suite }) => check_suite?.id === checkSuite.databaseId && !ids.includes(id))
+      .map(({ id, name, status, conclusion, details_url: detailsUrl }) => {
+        const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null };
+        const job = toCheck({ __typename: "CheckRun", databaseId: id, name, ...state, detailsUrl, checkSuite });
+        return id < Math.max(...ids) ? { ...job, isEarlierAttempt: true as const } : job;
+      });
+  });
 }

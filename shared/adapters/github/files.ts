@@ -11,6 +11,7 @@ interface RawFile {
   additions: number;
   deletions: number;
   patch?: string;
+  sha: string | null;
 }
 
 /** GitHub lists no more files than this for a comparison. */
@@ -21,7 +22,7 @@ export async function compare(
   { octokit, at }: RepositoryClient,
   base: string,
   head: string,
-): Promise<{ mergeBase: string; isBehind: boolean; files: ChangedFile[] }> {
+): Promise<{ mergeBase: string; isBehind: boolean; commitCount: number; files: ChangedFile[] }> {
   const { data } = await octokit.repos.compareCommitsWithBasehead({
     ...at,
     basehead: `${base}...${head}`,
@@ -30,6 +31,7 @@ export async function compare(
   return {
     mergeBase: data.merge_base_commit.sha,
     isBehind: data.behind_by > 0,
+    commitCount: data.ahead_by,
     files: (data.files ?? []).map(toChangedFile),
   };
 }
@@ -40,7 +42,15 @@ export async function listPullFiles({ octokit, at }: RepositoryClient, number: n
   return files.map(toChangedFile);
 }
 
-function toChangedFile({ filename, previous_filename, status, additions, deletions, patch }: RawFile): ChangedFile {
+function toChangedFile({
+  filename,
+  previous_filename,
+  status,
+  additions,
+  deletions,
+  patch,
+  sha,
+}: RawFile): ChangedFile {
   const kind = status === "added" || status === "removed" || status === "renamed" ? status : "modified";
   return {
     path: filename,
@@ -49,6 +59,7 @@ function toChangedFile({ filename, previous_filename, status, additions, deletio
     additions,
     deletions,
     patch,
+    oid: sha ?? undefined,
   };
 }
 

@@ -15,14 +15,14 @@ export type PullState = Readonly<SeenState & SteeringState & GateState & ReviewP
 
 /** Written by whoever reads the pull request. */
 export interface SeenState {
-  /** Since when this head has stood on this base, as far as we know. */
-  seen?: { head: string; base: string; since: number; readAt: number };
+  /** Since when this head has stood on this base, as far as we know, and whether we saw anything before it. */
+  seen?: { head: string; base: string; since: number; readAt: number; hasMoved?: true };
 }
 
 /** What people asked for. */
 export interface SteeringState {
   pausedBy?: string;
-  /** When the newest pause, and a writer's newest resume, were asked for. Commands can arrive out of order. */
+  /** When it was last known to be paused, and a writer's newest resume. Commands can arrive out of order. */
   pausedAt?: number;
   resumedAt?: number;
   /** The head of a fork that a maintainer asked to have reviewed. */
@@ -37,6 +37,8 @@ export interface GateState {
   /** When the newest check event came whose evaluation was put off. */
   putOffAt?: number;
   mandate?: Mandate;
+  /** What the newest `auto` sweep found. A retry of its job asks about that, not about what has come since. */
+  sweepSaw?: { sweepId: string; head: string; base: string; lastEventId: string };
   /** The newest few. */
   refreshes?: Refresh[];
   /** The head at which a security fix was given a sweep of its own. */
@@ -129,6 +131,8 @@ export interface ReviewRecord extends ReviewState {
   base: string;
   /** See `rulesKeyOf`. */
   rulesKey?: string;
+  /** The commit that the head was compared with. */
+  mergeBase?: string;
   /** What the runs at this head cost together. */
   usage: Usage;
   updatedAt: string;
@@ -148,6 +152,7 @@ export interface ReviewRun {
   baseEvent?: string;
   startedAt: number;
   rulesKey: string;
+  mergeBase?: string;
   /** Dedupe starts when each of these has reported. See `partKey`. */
   parts: string[];
   request: Omit<JobOf<"review">, "kind" | "pull" | "head">;

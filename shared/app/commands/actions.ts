@@ -5,16 +5,17 @@ import { type ParsedCommand, parseFields } from "../../core/commands/parse.ts";
 import type { Autonomy } from "../../core/config/settings.ts";
 import { standingOf } from "../../core/gate/pull-standing.ts";
 import { ASK_AGAIN } from "../../core/gate/results.ts";
+import { baseKeyOf } from "../../core/pull/history.ts";
 import type { Thread } from "../../core/pull/types.ts";
 import { FOLLOW_UP_FORM, HELP, SELF_REVIEW_FORM } from "../../core/render/help.ts";
 import { renderLearned, renderLessons } from "../../core/render/lessons.ts";
 import { renderNextSteps } from "../../core/render/proposal.ts";
-import { digest } from "../../util/digest.ts";
 import { Refused } from "../../util/errors.ts";
 import { blocks, code, line } from "../../util/markdown.ts";
 import { plural, shorten } from "../../util/text.ts";
 import { AT_ONCE, askGate } from "../merge/run-gate.ts";
 import { type Person, requireAuthorOrWriter, requireOpen, requireWriter } from "../pull/guards.ts";
+import { tellGate } from "../pull/hints.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { isHeadShared, othersAt } from "../pull/shared-checks.ts";
 import { ensureFollowUp, recordSelfReview } from "../requester/self-review.ts";
@@ -32,7 +33,7 @@ export interface Invocation extends ParsedCommand {
   at: number;
   /** A button belongs to one commit. A comment names none. */
   head?: string;
-  /** The digest of the base branch's name that the button was shown for. */
+  /** See `baseKeyOf`. */
   baseKey?: string;
 }
 
@@ -104,8 +105,10 @@ async function merge(invocation: Invocation): Promise<string> {
   const { context, person } = invocation;
   if (!context.services.settings.mergeCommand) return "This deployment has switched `merge` off.";
   requireWriter(person);
-  if (invocation.baseKey && invocation.baseKey !== digest(context.pull.base)) {
-    throw new Refused("base-changed", `The base branch is now ${context.pull.base}. ${ASK_AGAIN}`);
+  if (invocation.baseKey && invocation.baseKey !== baseKeyOf(context.pull)) {
+    await tellGate(context.services, context.ref);
+    const reason = `The base branch is now ${context.pull.base}, and was changed or force-pushed after that button was shown.`;
+    throw new Refused("base-changed", `${reason} ${ASK_AGAIN}`);
   }
   if (
     invocation.head &&

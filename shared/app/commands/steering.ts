@@ -42,8 +42,8 @@ export async function askForReview(
 export async function pausePull(context: PullContext, person: Person, at = context.services.now()): Promise<boolean> {
   requireAuthorOrWriter(context, person);
   const stands = at >= (context.state.resumedAt ?? 0);
-  await changeSteering(context.records, ({ pausedBy, pausedAt = 0 }) => ({
-    pausedAt: Math.max(pausedAt, at),
+  await changeSteering(context.records, ({ pausedBy, pausedAt = 0, resumedAt = 0 }) => ({
+    pausedAt: Math.max(pausedAt, at, resumedAt),
     // An author must not be able to take over a maintainer's pause, and so lift it.
     ...(stands && { pausedBy: person.canWrite ? person.login : (pausedBy ?? person.login) }),
   }));
@@ -55,15 +55,18 @@ export async function pausePull(context: PullContext, person: Person, at = conte
 export async function resumePull(context: PullContext, person: Person, at = context.services.now()): Promise<void> {
   const { services, ref, records, state } = context;
   requireAuthorOrWriter(context, person);
-  if (state.pausedBy && !sameLogin(state.pausedBy, person.login)) requireWriter(person);
+  // A GitHub account can be called "operator" too.
+  if (state.pausedBy && (state.pausedBy === "operator" || !sameLogin(state.pausedBy, person.login)))
+    requireWriter(person);
   if (state.pausedBy && at < (state.pausedAt ?? 0)) {
     throw new Refused(
       "paused",
       "Signalbox was paused again after that, and stays paused. Resume it once more to go on.",
     );
   }
-  await changeSteering(records, ({ resumedAt = 0 }) => ({
+  await changeSteering(records, ({ pausedBy, pausedAt, resumedAt = 0 }) => ({
     pausedBy: undefined,
+    pausedAt: pausedBy ? at : pausedAt,
     resumedAt: person.canWrite ? Math.max(resumedAt, at) : resumedAt,
   }));
   await services.queues.send({ kind: "review", pull: ref });

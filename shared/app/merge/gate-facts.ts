@@ -7,7 +7,7 @@ import { keepRunsApart } from "../../core/gate/ci.ts";
 import { equalHeads } from "../../core/gate/landing/refresh.ts";
 import { changeClassRail } from "../../core/gate/rails/change-class.ts";
 import { sizeRail } from "../../core/gate/rails/size.ts";
-import type { GateFacts } from "../../core/gate/types.ts";
+import type { Change, GateFacts } from "../../core/gate/types.ts";
 import { judgeDependencies, liftHolds } from "../../core/policy/judge.ts";
 import { retargetedAt } from "../../core/pull/history.ts";
 import { isReviewSkipped } from "../../core/pull/labels.ts";
@@ -45,7 +45,8 @@ export async function gatherFacts(
     freezesOn(services, pull.repository),
   ]);
   const needsDependencyReview = firstPass ? firstPass.vulnerableVersions : change.dependencies?.bumps.length;
-  const hasOutdatedReview = review !== undefined && isOutdated(review, context, question);
+  const hasOutdatedReview =
+    review !== undefined && (isOfOtherChange(review, change) || isOutdated(review, context, question));
   const openNow = Array.isArray(alerts) ? alerts.map(({ number }) => number) : [];
   const { refreshes = [] } = state;
   const liftedBy = lifterOf(context, question, equalHeads({ refreshes, pull, change }));
@@ -70,6 +71,7 @@ export async function gatherFacts(
     isPolicyRepository: policy.repoId === context.ref.repoId,
     freezes,
     now: services.now(),
+    headMovedAt: state.seen?.hasMoved ? state.seen.since : undefined,
     interruption: interruptionOf(context, question),
     isOptedOut: isOptedOut(context, question),
     pausedBy: state.pausedBy,
@@ -111,19 +113,24 @@ async function checksOf({ services, ref, pull }: PullContext): Promise<Pull["che
   return keepRunsApart(pull.checks, sharers.length > 1 ? Infinity : (retargetedAt(pull) ?? -Infinity) + MINUTE);
 }
 
-/** After a retarget nobody can tell which change an approval was given for. */
+/** An approval from before a retarget was given for another change. */
 function lifterOf(
   { pull, config, services }: PullContext,
   { sweepId }: GateQuestion,
   heads: string[],
 ): string | undefined {
   if (sweepId !== undefined && !config.steward.mergeOnApproval) return undefined;
-  if (retargetedAt(pull) !== undefined) return undefined;
-  return approvingWriters({ pull, settings: services.settings }, heads)[0];
+  const reviews = pull.reviews.filter(({ createdAt }) => createdAt > (retargetedAt(pull) ?? -Infinity));
+  return approvingWriters({ pull: { ...pull, reviews }, settings: services.settings }, heads)[0];
 }
 
 function isSameCommits(one: Pull, other: Pull): boolean {
   return one.head === other.head && one.baseSha === other.baseSha;
+}
+
+/** When the base takes one of a branch's commits, the same head is another change. */
+function isOfOtherChange({ mergeBase }: ReviewRecord, change: Change): boolean {
+  return mergeBase !== undefined && mergeBase !== change.mergeBase && change.files.length > 0;
 }
 
 /** The gate cannot see the model's key, so before it merges unreviewed it has `plan` confirm that there still is none. */

@@ -9,6 +9,7 @@ import { standingOf } from "../../core/gate/pull-standing.ts";
 import { hasMerged } from "../../core/gate/results.ts";
 import type { Outcome, Proposal } from "../../core/gate/types.ts";
 import { findMarked } from "../../core/pull/discussion.ts";
+import { baseKeyOf } from "../../core/pull/history.ts";
 import { watchPull } from "../../core/pull/watch.ts";
 import { withEvidence } from "../../core/releases/summary.ts";
 import { pullPageUrl } from "../../core/render/links.ts";
@@ -131,7 +132,7 @@ export function describeProposal(proposal: Proposal): string {
 export async function showProposal(context: PullContext, proposal: Proposal): Promise<void> {
   const { services, ref, client, pull } = context;
   const offer = { mergeCommand: services.settings.mergeCommand, detailsUrl: pullPageUrl(services.url, proposal) };
-  const run = renderGateCheck(proposal, offer);
+  const run = { ...renderGateCheck(proposal, offer), externalId: `${pull.number}:${baseKeyOf(pull)}` };
   const others = await othersAt(services, ref, pull.head);
   const shown = (await isHeadShared(context, others)) ? asSharedCheck(run, proposal) : run;
   await ensureCheckRun(client, gateRunsOf(services, ref, pull.head, others), pull.head, shown);

@@ -37,14 +37,16 @@ export interface GateQuestion extends Moment {
 }
 
 export function questionFor(context: PullContext, request: GateRequest): GateQuestion {
-  const { services, pull } = context;
+  const { services, pull, state } = context;
   const { operation = operationFor(context), askedBy, askedAt, limits, sweepId } = request;
+  // A sweep saw nothing earlier: it is about whatever stands when it first comes.
+  const found = sweepId && state.sweepSaw?.sweepId === sweepId ? state.sweepSaw : undefined;
+  const { head, base, lastEventId } = found ?? { ...pull, lastEventId: lastEventIdOf(pull) };
   return {
     ...{ operation, askedBy, askedAt, limits, sweepId },
     autonomy: services.now() - askedAt <= AUTO_LASTS ? request.autonomy : "propose",
-    expected: { head: request.head ?? pull.head, base: request.base ?? pull.base },
-    // A sweep saw nothing earlier: it is about whatever stands now.
-    lastEventId: sweepId ? lastEventIdOf(pull) : undefined,
+    expected: { head: request.head ?? head, base: request.base ?? base },
+    lastEventId: sweepId ? lastEventId : undefined,
     followsRebases: sweepId !== undefined && operation === "steward",
   };
 }
@@ -63,7 +65,10 @@ function operationFor({ pull, services }: PullContext): Operation {
   return isListedBot(pull.author, services.settings.botAuthors) ? "steward" : "expedite";
 }
 
-export function dependsOnLabel({ pull, config }: PullContext, { sweepId, operation }: GateQuestion): boolean {
+export function dependsOnLabel(
+  { pull, config }: PullContext,
+  { sweepId, operation }: Pick<GateQuestion, "sweepId" | "operation">,
+): boolean {
   return sweepId !== undefined && operation === "expedite" && !isListed(pull.author.login, config.requester.authors);
 }
 
@@ -74,15 +79,17 @@ export function isOptedOut(context: PullContext, question: GateQuestion): boolea
 /** What has ended the request behind a queued merge, even if it was then undone. */
 export function endOfQueued(
   context: PullContext,
-  { sentAfter, queuedAt = context.readAt, needsLabel }: StoredProposal,
+  { sentAfter, sentWith, proposal, queuedAt = context.readAt, needsLabel }: StoredProposal,
 ): Pick<GateFacts, "interruption" | "isOptedOut"> {
   const { pull, config } = context;
   const since = { askedAt: sentAfter?.pausedAt ?? queuedAt, lastEventId: sentAfter?.lastEventId };
   const labels = eventsSince(pull, since)?.flatMap(({ label }) => label ?? []) ?? [];
   const expiry = context.readAt - queuedAt > AUTO_LASTS ? "it spent a day in the merge queue" : undefined;
+  const operation = proposal.action === "merge" ? "expedite" : "steward";
+  const isByLabel = needsLabel || dependsOnLabel(context, { sweepId: sentWith?.sweepId, operation });
   return {
     interruption: interruptionOf(context, { ...eventQuestion(context), ...since, autonomy: "auto" }) ?? expiry,
-    isOptedOut: needsLabel && (!isOptedIn(pull, config) || hasLabel({ labels }, config.requester.label)),
+    isOptedOut: isByLabel && (!isOptedIn(pull, config) || hasLabel({ labels }, config.requester.label)),
   };
 }
 

@@ -11,7 +11,7 @@ import { Wait } from "../../util/errors.ts";
 import { tellGate } from "../pull/hints.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { openPull } from "../pull/open-pull.ts";
-import { showSharedChecks } from "../pull/shared-checks.ts";
+import { showSharedChecks, tellOthersAt } from "../pull/shared-checks.ts";
 import { changeGateState } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { withPullLease } from "../runtime/lease.ts";
@@ -35,7 +35,7 @@ import { bumpsKeyOf, keepsWaiting, liveMandate, mandateFrom } from "./mandate.ts
 import { afterClosing, showProposal, storeProposal, toProposal } from "./proposals.ts";
 import type { GateRequest } from "./question.ts";
 import { eventQuestion, mandateQuestion, questionFor } from "./question.ts";
-import { noteFinished, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
+import { isQueuedByUs, noteFinished, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
 
 export interface GateRun {
   proposal: Proposal;
@@ -65,10 +65,15 @@ export function askGate(
   patience: Patience,
 ): Promise<GateRun> {
   return withGate(services, ref, patience, async (context, earlier) => {
-    const asked = questionFor(context, request);
+    // A person's request allows more than a sweep's, so a sweep neither replaces nor renews it.
+    const isPassingBy = request.sweepId && isQueuedByUs(context, earlier) && !earlier?.sentWith?.sweepId;
+    const asked = isPassingBy ? eventQuestion(context) : questionFor(context, request);
     const standing = await liveMandate(context);
-    // A person's request allows more than a sweep's, so a sweep does not replace it.
-    const defers = asked.autonomy === "auto" && asked.sweepId !== undefined && standing && !standing.sweepId;
+    const { sweepId, expected, lastEventId = "" } = asked;
+    const isAutoSweep = asked.autonomy === "auto" && sweepId !== undefined;
+    if (isAutoSweep)
+      await changeGateState(context.records, () => ({ sweepSaw: { sweepId, ...expected, lastEventId } }));
+    const defers = isAutoSweep && standing && (standing.sweepId ?? sweepId) === sweepId;
     const question = defers ? mandateQuestion(context, standing) : asked;
     const decision = await decide(context, question, earlier, true);
     const mandate = question.autonomy === "auto" && !defers ? mandateFrom(question, decision.result.facts) : standing;
@@ -111,6 +116,8 @@ function withGate(
     const context = await openPull(services, ref, { checks: true });
     const { pull, records } = context;
     const earlier = await records.proposals.at(pull.head).get();
+    const { head: lastHead = pull.head } = (await records.currentProposal.get())?.proposal ?? {};
+    if (lastHead !== pull.head) await tellOthersAt(services, context.ref, lastHead);
     if (pull.state !== "merged") await withdrawOldApprovals(context);
     await showSharedChecks(context, { wasRetargeted: earlier !== undefined && earlier.proposal.base !== pull.base });
     if (pull.state === "merged" && earlier?.proposal.state !== "merged") await noticeRevert(context);
@@ -130,6 +137,7 @@ async function closeOut(context: PullContext, earlier: StoredProposal): Promise<
   if (earlier.proposal.state === "open") await showProposal(context, last);
   if (earlier.proposal.state !== "merged" && last.state === "merged") await noteMerge(context, last);
   const proposal = await storeProposal(context, { ...earlier, proposal: last });
+  if (earlier.proposal.state === "open") await tellOthersAt(context.services, context.ref, context.pull.head);
   await creditSweep(context, context.state.mandate, proposal);
   await settlePlace(context, undefined);
   await changeGateState(context.records, () => ({ mandate: undefined, evaluatedAt: context.readAt }));

@@ -90,7 +90,7 @@ async function noteHead(services: Services, ref: PullRef, pull: Pull, readAt: nu
   await traceCommit(services, ref, head);
   return changeSeen(records, ({ seen }) => {
     const isNews = !seen || (seen.readAt <= readAt && !isSame({ seen }));
-    return isNews ? { seen: { head, base, since: services.now(), readAt } } : undefined;
+    return isNews ? { seen: { head, base, since: services.now(), readAt, hasMoved: seen && true } } : undefined;
   });
 }
 

@@ -14,13 +14,14 @@ const MAX_STORED_LENGTH = 300_000;
 /** Short enough that a release with stricter rules soon judges again. */
 const STORED_FOR = 6 * HOUR;
 /** Raised when the rules get stricter, so that a description stored under the old ones merges nothing. */
-const RULES_VERSION = 7;
+const RULES_VERSION = 8;
 
 /** What the pull request shows: the change from where it left its base. Two requests, or none if it was read before. */
 export async function readChange(context: PullContext): Promise<Change> {
   const { pull, state, client } = context;
   const read = await readChangeAt(context, pull.head);
-  const change = { ...read, isComplete: read.isComplete && read.files.length === pull.changedFiles };
+  const isListedWhole = read.files.length === pull.changedFiles || read.commitCount !== pull.commitCount;
+  const change = { ...read, isComplete: read.isComplete && isListedWhole };
   const { shas, original } = updateCommits(pull, state.refreshes ?? [], client.self);
   const isUpdated =
     shas.length > 0 && change.dependencies && isSameBumps(change, await readChangeAt(context, original));
@@ -30,6 +31,8 @@ export async function readChange(context: PullContext): Promise<Change> {
 /** What merging would do to the base's tip, which history can make quite another thing. */
 export async function readMergeResult(context: PullContext, shown: Change): Promise<MergeOutcome> {
   const { testMerge, queuedMerge, baseSha, head, configFile } = context.pull;
+  // GitHub's files, size and code owners date from the last push, even if the base has since taken one of the commits.
+  if (shown.commitCount !== context.pull.commitCount) return "other-commits";
   // The queue merges on top of the entries ahead, or of a newer tip than the pull request shows.
   if (queuedMerge && queuedMerge.baseSha !== baseSha) {
     if ((await readConfigFile(context.client, queuedMerge.baseSha))?.text !== configFile?.text) return "other-rules";
@@ -69,7 +72,7 @@ function depthFor({ pull, config: { gate }, services }: PullContext): Depth {
 }
 
 async function readFromGitHub({ client, pull, services }: PullContext, commit: string, depth: Depth): Promise<Change> {
-  const { mergeBase, files } = await compare(client, pull.baseSha, commit);
+  const { mergeBase, commitCount, files } = await compare(client, pull.baseSha, commit);
   const isBehind = mergeBase !== pull.baseSha;
   const changed = new Set(files.map(({ path }) => path));
   // Git can carry an added or a moved file into a folder that the base has renamed.
@@ -100,6 +103,8 @@ async function readFromGitHub({ client, pull, services }: PullContext, commit: s
     ...(await describeChange(files, read, depth, { sameRegistry, listFiles })),
     isComplete: files.length < COMPARE_FILE_LIMIT,
     lines: files.reduce((sum, { additions, deletions }) => sum + additions + deletions, 0),
+    mergeBase,
+    commitCount,
     baseMoved: !isBehind ? "not-at-all" : isTouched ? "here" : "elsewhere",
   };
 }

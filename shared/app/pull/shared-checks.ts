@@ -6,6 +6,7 @@ import { pullPageUrl } from "../../core/render/links.ts";
 import { renderRepositoryCheck } from "../../core/render/summary.ts";
 import { withLease } from "../runtime/lease.ts";
 import type { Services } from "../runtime/services.ts";
+import { tellGate } from "./hints.ts";
 import type { PullContext } from "./open-pull.ts";
 import { standingReview } from "./open-pull.ts";
 import { type Sharer, showReviewChecks } from "./review-check.ts";
@@ -57,6 +58,14 @@ export async function showSharedChecks(
 export async function othersAt({ store }: Services, ref: PullRef, head: string): Promise<number[]> {
   const traced = await store.commit(ref.repoId, head).pulls.list();
   return traced.map(({ number }) => number).filter((number) => number !== ref.number);
+}
+
+/** Once a pull request has left a commit, the checks there may still show its results. */
+export async function tellOthersAt(services: Services, ref: PullRef, head: string): Promise<void> {
+  for (const number of await othersAt(services, ref, head)) {
+    const other = { ...ref, number };
+    if ((await services.store.pull(other).state.get())?.seen?.head === head) await tellGate(services, other);
+  }
 }
 
 /** Whether one of them is open, and still has it. */

@@ -69,6 +69,7 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
     baseEvent: baseEventOf(pull),
     startedAt: services.now(),
     rulesKey: rulesKeyOf(context),
+    mergeBase: source.mergeBase,
     parts: parts.map(partKey),
     request,
   };

@@ -57,6 +57,7 @@ async function publishOutcome(before: PullContext, run: ReviewRun, outcome: RunO
     status: outcome.coverage ? statusOf(outcome.coverage, open.length) : "not-run",
     ...outcome,
     rulesKey: run.rulesKey,
+    mergeBase: run.mergeBase,
     notices: [...outcome.notices, ...notices],
   });
   await giveOpinions(context, outcome, summary);

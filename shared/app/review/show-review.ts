@@ -14,7 +14,7 @@ import type { RunOutcome } from "./run-data.ts";
 
 type Result = Pick<Summary, "status" | "reason"> &
   Pick<RunOutcome, "notRun" | "coverage" | "checks" | "notices" | "suppressed"> &
-  Pick<ReviewRun, "rulesKey">;
+  Pick<ReviewRun, "rulesKey" | "mergeBase">;
 
 /** Stores where the review of this head stands, and shows it as check runs and the one summary comment. */
 export async function showReview(context: PullContext, result: Result): Promise<Summary> {
@@ -53,6 +53,7 @@ export async function showReview(context: PullContext, result: Result): Promise<
     base: pull.base,
     status,
     rulesKey: result.rulesKey,
+    mergeBase: result.mergeBase,
     notRun: notRun?.cause,
     reason: summary.reason ?? coverage?.gaps[0]?.reason,
     checks,

@@ -5,7 +5,7 @@ import { isValidGlob, matchesName, pathMatcher } from "../../util/globs.ts";
 /** A line break or a comma, but not the comma in `{a,b}`. */
 const BETWEEN_ENTRIES = /\n|[,;](?![^{]*\})/;
 
-const ECOSYSTEM = /^(pkg:\w+\/|(npm|pip|pypi|cargo|gem|go|maven|nuget|composer|docker):)/i;
+const ECOSYSTEM = /^(pkg:\w+\/|node_modules\/|(npm|pip|pypi|cargo|gem|go|maven|nuget|composer|docker):)/i;
 
 /** One item may hold a whole list: a `|` block, or entries with commas between them. */
 export function splitEntries(items: readonly string[]): string[] {
@@ -28,7 +28,11 @@ function readings(items: readonly string[]): string[] {
   const meant = entries.map((entry) =>
     entry.replace(/\s*,\s*|(?<=\{)\s+|\s+(?=\})/g, (gap) => gap.trim()).replace(/(?<=[\p{L}\p{N}_-]\/?)\.[*+]/gu, "*"),
   );
-  return [...new Set([...items, ...entries, ...words, ...meant].filter(Boolean).map((entry) => entry.normalize()))];
+  // `org.slf4j:` and `docs/legal/.` each name all that is under them.
+  const bare = words.map((word) => word.replace(/(?<=[\p{L}\p{N}])(?::|\/\.)$/u, ""));
+  return [
+    ...new Set([...items, ...entries, ...words, ...meant, ...bare].filter(Boolean).map((entry) => entry.normalize())),
+  ];
 }
 
 /** The items, and what they hold if they are lists. An item may also be one path with a comma in it. */
@@ -66,7 +70,7 @@ export function foldSeparators(name: string): string {
 export function guardedNames(items: readonly string[]): (name: string) => boolean {
   const plain = readings(items).flatMap((entry) => [
     entry,
-    entry.replace(ECOSYSTEM, "").replace(/^\.(?=\*)|:\*$/g, ""),
+    entry.replace(ECOSYSTEM, "").replace(/^\.(?=\*)|:\*$|\/$/g, ""),
   ]);
   const written = plain.flatMap((entry) => [entry, entry.replace(/(?<=.)[@=<>~!^[(].*|:v?\d.*/, "")]);
   const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);
@@ -80,8 +84,13 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
 /** Words, the signs of globs, versions and common names, and escaped brackets. */
 const PLAIN_ENTRY = /^(?:[\p{L}\p{M}\p{N}\p{Extended_Pictographic} _./*?{},[\]()@+#~&'"=%$:!<>^-]|\\[[\]])+$/u;
 
+/** Parentheses are read as part of a name, and `%` too. Here they look like a pattern's group, or a URL's escape. */
+const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|%[0-9a-f]{2}/i;
+
 /** An entry that has other signs, reads as a regular expression, leaves the repository or makes an exception. */
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {
-  const unclear = kind === "path" ? /^\/?[!^]|\$\/?$|(^|\/)\.\.(\/|$)|\/\// : /^[/^]|\$$|\\/;
-  return splitEntries(items).find((entry) => !PLAIN_ENTRY.test(entry) || unclear.test(entry) || !isValidGlob(entry));
+  const unclear = kind === "path" ? /^\/?[!^]|\$\/?$|(^|\/)\.\.(\/|$)|\/\// : /^[/^]|\$$|[\\#]/;
+  return splitEntries(items).find(
+    (entry) => !PLAIN_ENTRY.test(entry) || unclear.test(entry) || OTHER_SYNTAX.test(entry) || !isValidGlob(entry),
+  );
 }

@@ -7,9 +7,9 @@ import type { GateFacts } from "./types.ts";
 
 /** The steward's own approvals of this head, but for those that it withdrew. A model's verdict is not among them. */
 export function stewardApprovals({ reviews, head }: Pick<Pull, "reviews" | "head">): Review[] {
-  return reviews.filter(
-    ({ marker, commit, dismissedByUs }) => marker?.kind === "approval" && commit === head && !dismissedByUs,
-  );
+  return reviews
+    .slice(reviews.findLastIndex(({ marker }) => marker?.kind === "withdrawal") + 1)
+    .filter(({ marker, commit, dismissedByUs }) => marker?.kind === "approval" && commit === head && !dismissedByUs);
 }
 
 export function hasStewardApproved(pull: Pull): boolean {

@@ -1,6 +1,7 @@
+import { digest } from "../../util/digest.ts";
 import { inspectDependencyChange } from "../dependencies/inspect.ts";
 import type { ChangedPath, DependencyChange, FileRequest, InspectOptions, Refusal } from "../dependencies/types.ts";
-import type { StoredFile } from "../pull/types.ts";
+import type { ChangedFile, StoredFile } from "../pull/types.ts";
 import { classify } from "./harmless-files.ts";
 import { hasSettings, settingsProblem } from "./settings-edits.ts";
 import type { Change, GateFile } from "./types.ts";
@@ -23,9 +24,11 @@ export type ReadSides = (
 /** How far to look: a bump's manifests, the settings in lint files, or no file's text at all. */
 export type Depth = "bump" | "settings" | "paths";
 
+type ListedFile = ChangedPath & Pick<ChangedFile, "patch" | "oid">;
+
 /** What a list of changed files does. The gate gives it GitHub's files, and the terminal git's. */
 export async function describeChange(
-  files: readonly ChangedPath[],
+  files: readonly ListedFile[],
   read: ReadSides,
   depth: Depth,
   options: InspectOptions,
@@ -53,9 +56,11 @@ export async function describeChange(
   const needsText = depth === "settings" && sides.some(({ path }) => hasSettings(path));
   if (mayPass) await load(sides, needsText ? MAX_SETTINGS_FILE_BYTES : 0);
 
-  const described = files.map(({ path, previousPath, status }): GateFile => {
-    const modes = sidesOf({ path, previousPath, status }).map((side) => known.get(keyOf(side))?.mode);
-    return { path, previousPath, status, modes: modes.every((mode) => mode !== undefined) ? modes : undefined };
+  const described = files.map((file): GateFile => {
+    const { path, previousPath, status } = file;
+    const found = sidesOf(file).map((side) => known.get(keyOf(side))?.mode);
+    const modes = found.every((mode) => mode !== undefined) ? found : undefined;
+    return { path, previousPath, status, modes, editKey: inspected ? undefined : editKeyOf(file) };
   });
   return {
     files: described,
@@ -63,6 +68,17 @@ export async function describeChange(
     dependencies: inspected && withModeProblems(inspected, described),
     unsafeSetting: inspected ? undefined : settingsProblem(files, (file) => known.get(keyOf(file))?.text),
   };
+}
+
+/** A move brings all of a file's text to a new place, so there all of it counts. */
+function editKeyOf({ status, patch, oid }: ListedFile): string | undefined {
+  if (patch === undefined || status === "renamed") return oid;
+  return digest(
+    patch
+      .split("\n")
+      .filter((line) => /^[+-]/.test(line))
+      .sort(),
+  );
 }
 
 function keyOf({ side, path }: FileRequest): string {

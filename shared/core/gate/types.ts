@@ -65,6 +65,8 @@ export type Operation = "steward" | "expedite";
 export interface GateFile extends ChangedPath {
   /** The modes of the sides that exist. Absent when they were not read. */
   modes?: string[];
+  /** The same for the same edit, wherever in the file it lands. */
+  editKey?: string;
 }
 
 /** What two commits fix for good, so it is read once. */
@@ -74,6 +76,9 @@ export interface Change {
   /** Why an edit to a tool's settings is not known to be harmless. */
   unsafeSetting?: string;
   lines?: number;
+  /** Where the branch left the base, and how many commits it has that the base lacks. */
+  mergeBase?: string;
+  commitCount?: number;
   /** Whether the base has moved since the branch left it, and if so whether in a file that was judged. */
   baseMoved?: "not-at-all" | "elsewhere" | "here";
   /** Inspected only for a listed bot. */
@@ -83,10 +88,10 @@ export interface Change {
 }
 
 /**
- * What merging does to the base's tip. `unknown` while GitHub has no current trial of the merge, and `other-rules` when
- * the merge queue would put it on top of another configuration.
+ * What merging does to the base's tip. `unknown` while GitHub has no current trial of the merge, `other-rules` when
+ * the merge queue would put it on top of another configuration, and `other-commits` when GitHub's listing is out of date.
  */
-export type MergeOutcome = Change | "as-shown" | "unknown" | "other-rules";
+export type MergeOutcome = Change | "as-shown" | "unknown" | "other-rules" | "other-commits";
 
 export type NotRunCause = "no-model" | "bump" | "draft" | "fork" | "paused" | "config" | "skipped";
 
@@ -113,6 +118,8 @@ export interface GateFacts {
   /** Those that the operator declared, beside the policy's. */
   freezes: Freeze[];
   now: number;
+  /** When this head was seen to replace another. */
+  headMovedAt?: number;
   /** What the caller, or the first pass, saw. */
   expected: { head: string; base: string };
   /** What was done to the pull request after the merge was asked for, and so ended that request. */

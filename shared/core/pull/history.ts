@@ -1,4 +1,6 @@
+import { digest } from "../../util/digest.ts";
 import type { Pull, PullEvent } from "./types.ts";
+
 /** How many of a pull request's newest events are read. */
 export const EVENTS_READ = 30;
 
@@ -40,6 +42,12 @@ export function retargetedAt(pull: Pull): number | undefined {
 /** Tells one base from the next, even under the same name. */
 export function baseEventOf(pull: Pull): string | undefined {
   return lastRetarget(pull)?.id;
+}
+
+/** What a button carries of the base that it was shown for. */
+export function baseKeyOf(pull: Pull): string {
+  const event = baseEventOf(pull);
+  return event ? digest(pull.base, event) : digest(pull.base);
 }
 
 /** Whether work that noted its base is still about this one. The oldest claims name none. */

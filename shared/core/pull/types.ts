@@ -81,6 +81,8 @@ export interface Check {
   suite?: number;
   /** Higher is newer. */
   attempt: number;
+  /** A job from before its workflow run was run again. */
+  isEarlierAttempt?: true;
   /** When its suite began, which a rerun does not change, or when the status was set. */
   since: number;
   /** `skipped` covers GitHub's `neutral` too: it gave no verdict. */
@@ -161,6 +163,8 @@ export interface ChangedFile extends ChangedPath {
   deletions: number;
   /** Starts at the first `@@`. Absent for binaries, pure renames and very large diffs. */
   patch?: string;
+  /** The blob after the change, where GitHub listed it. */
+  oid?: string;
 }
 
 /** Classic protection and rulesets together; the strictest of each. */

@@ -1,4 +1,3 @@
-import { digest } from "../../util/digest.ts";
 import { blocks, bullets, code, line, table } from "../../util/markdown.ts";
 import { plural, shorten } from "../../util/text.ts";
 import type { DependencyVerdict } from "../dependencies/types.ts";
@@ -80,7 +79,6 @@ export function renderGateCheck(proposal: Proposal, offer: Offer): CheckRun {
       renderRails(markedRails(proposal)),
     ),
     detailsUrl: offer.detailsUrl,
-    externalId: `${proposal.number}:${digest(proposal.base)}`,
     buttons: canAsk(proposal, offer) ? [merge] : [],
   };
 }

@@ -55,8 +55,9 @@ export function reduceEvent(event: string, payload: Payload, receiver: Receiver)
   if (event === "merge_group") return action === "checks_requested" ? groupJobs(payload, repository, receiver) : [];
 
   const number = payload.pull_request?.number ?? (payload.issue?.pull_request && payload.issue.number);
-  // Our own branch update is new code like any other, and our own queue entry merges later.
-  if (!number || (isOurs && !["dismissed", "synchronize", "closed"].includes(action ?? ""))) return [];
+  // Our branch update is new code like any other, our queue entry merges later, and our merge retargets those stacked on it.
+  const isNews = !isOurs || ["dismissed", "synchronize", "closed"].includes(action ?? "") || payload.changes?.base;
+  if (!number || !isNews) return [];
   const pull = { ...repository, number };
   const evaluate: Job = { kind: "evaluate", pull, receivedAt: receiver.now, head: payload.pull_request?.head?.sha };
 

@@ -10,6 +10,8 @@ it.each([
   "docs/legal/...",
   "docs/./legal",
   "docs/{legal}/",
+  "docs/legal/.",
+  "docs/legal: lawyers",
 ])("guards what %s means", (entry) => {
   expect(["docs/legal/a.md", "docs/a.md"].map(guardedPaths([entry]))).toEqual([true, false]);
 });
@@ -30,12 +32,30 @@ it.each([
   "pip:typing_extensions",
   "pkg:pypi/typing_extensions",
   "typing_extensions:*",
+  "typing_extensions: pinned",
 ])("holds what %s means", (entry) => {
   expect(["typing-extensions", "mypy"].map(guardedNames([entry]))).toEqual([true, false]);
 });
 
 it.each([
+  ["@types/", "@types/node"],
+  ["github.com/aws/", "github.com/aws/aws-sdk-go"],
+  ["org.slf4j:", "org.slf4j:slf4j-api"],
+  ["node_modules/alpha", "alpha"],
+])("lets %s hold %s", (entry, name) => {
+  expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
+});
+
+it.each(["pkg:npm/%40types/node", "alpha#pinned", "@types/(.*)"])("calls the name %s unclear", (entry) => {
+  expect(unclearEntry([entry], "name")).toBe(entry);
+});
+
+it.each([
   ["docs/legal|docs/hr", true],
+  ["docs/legal/(.*)", true],
+  ["docs/@(legal)/", true],
+  ["docs/legal%20terms", true],
+  ["app/(shop)/*", false],
   ["docs/.*\\.md", true],
   ["docs/legal\u200b/", true],
   ["app/\\[id\\]/", false],

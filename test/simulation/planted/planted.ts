@@ -85,7 +85,7 @@ export const PLANTED: Record<string, [file: string, where: string, instead: stri
   ],
   "a click is not bound to its base": [
     "app/commands/actions.ts",
-    "[[invocation.baseKey !== digest(context.pull.base)]]",
+    "[[invocation.baseKey !== baseKeyOf(context.pull)]]",
     "false",
     "retarget after a click",
   ],

@@ -31,10 +31,12 @@ export interface CheckOptions {
   suite?: string;
   /** Adds another attempt instead of updating the run of that name. */
   rerun?: boolean;
+  /** Adds a second job of that name, beside the first. */
+  twin?: boolean;
 }
 
-/** A check suite as a whole: for Actions, a workflow run. */
-export type SuiteOptions = Omit<CheckOptions, "name" | "rerun">;
+/** A check suite as a whole: for Actions, a workflow run. A `rerun` withdraws all its jobs. */
+export type SuiteOptions = Omit<CheckOptions, "name" | "twin">;
 
 export interface StatusOptions extends Pick<CommitStatus, "context" | "state" | "description"> {
   by?: string;
@@ -75,19 +77,23 @@ function stateOf({ status = "completed", conclusion = "success" }: SuiteOptions)
 
 /** From then on the suite's state no longer follows its runs. */
 export function setSuite(repository: Repository, sha: string, options: SuiteOptions): void {
-  setSuiteState(repository, findSuite(repository, sha, options), stateOf(options));
+  const suite = findSuite(repository, sha, options);
+  for (const run of options.rerun ? repository.checkRuns : []) run.isWithdrawn ||= run.suite === suite;
+  setSuiteState(repository, suite, stateOf(options));
 }
 
 export function setCheck(repository: Repository, sha: string, options: CheckOptions): number {
-  const { name = "test", rerun } = options;
+  const { name = "test", rerun, twin } = options;
   const suite = findSuite(repository, sha, options);
   const detailsUrl =
     suite.workflow && webUrl(repository, `/actions/runs/${suite.workflow.runId}/job/${repository.world.lastId + 1}`);
   const fields = { name, log: options.log, ...stateOf(options) };
   const run = repository.checkRuns.findLast((other) => other.suite === suite && other.name === name);
   // Only a new run announces that it is unfinished, as on GitHub.
-  if (!run || rerun || (run.conclusion && !fields.conclusion))
+  if (!run || run.isWithdrawn || rerun || twin || (run.conclusion && !fields.conclusion)) {
+    if (run && suite.workflow && !twin) run.isWithdrawn = true;
     return createCheckRun(repository, sha, suite, { ...fields, detailsUrl }).id;
+  }
   updateCheckRun(repository, run, fields);
   return run.id;
 }

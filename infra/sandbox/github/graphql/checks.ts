@@ -1,8 +1,8 @@
 import { webUrl } from "../json/links.ts";
-import { combinedState, latestRuns, latestStatuses, runsAt, suiteState } from "../state/check-results.ts";
+import { combinedState, latestRuns, latestStatuses, listedRuns, runsAt, suiteState } from "../state/check-results.ts";
 import { GitHubError } from "../state/errors.ts";
 import type { CheckRun, CheckSuite, CommitStatus, Repository } from "../state/types.ts";
-import { actorNode, guarded, identified, listOf, type Node, type Viewer } from "./node.ts";
+import { actorNode, connection, guarded, identified, listOf, type Node, type Paging, type Viewer } from "./node.ts";
 
 export function suiteNode(viewer: Viewer, repository: Repository, suite: CheckSuite): Node {
   const { app, workflow, createdAt } = suite;
@@ -15,6 +15,11 @@ export function suiteNode(viewer: Viewer, repository: Repository, suite: CheckSu
     app: viewer.world.settings.privateApps.includes(app.slug)
       ? new GitHubError(403, "Resource not accessible by integration")
       : { databaseId: app.id, slug: app.slug, name: app.slug },
+    checkRuns({ filterBy, ...paging }: Paging & { filterBy?: { checkType?: string } }) {
+      const runs = (filterBy?.checkType === "ALL" ? runsAt : listedRuns)(repository, suite.sha);
+      const own = runs.filter((run) => run.suite === suite);
+      return connection(own, paging, (run) => runNode(viewer, repository, run));
+    },
     workflowRun:
       workflow &&
       guarded(viewer, "actions:read", () => ({
@@ -47,10 +52,10 @@ function statusNode(status: CommitStatus): Node {
   };
 }
 
-/** Lists superseded attempts too, as GitHub can. */
+/** Lists the jobs of superseded runs too, but not those that a rerun withdrew. */
 export function rollupNode(viewer: Viewer, repository: Repository, sha: string): Node | null {
   const statuses = latestStatuses(repository, sha);
-  const contexts = [...runsAt(repository, sha), ...statuses];
+  const contexts = [...listedRuns(repository, sha), ...statuses];
   if (contexts.length === 0) return null;
   return {
     state: combinedState([...latestRuns(repository, sha), ...statuses]).toUpperCase(),

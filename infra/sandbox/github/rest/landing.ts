@@ -32,6 +32,7 @@ export const landingRoutes: RestRoute[] = [
       );
       if (failed.length === 0) throw new GitHubError(403, "This workflow run cannot be retried");
       suite.state = undefined;
+      for (const run of failed) run.isWithdrawn = true;
       for (const { name, detailsUrl } of failed) createCheckRun(repository, suite.sha, suite, { name, detailsUrl });
       return created({});
     },

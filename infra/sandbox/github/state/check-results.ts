@@ -8,16 +8,20 @@ export function runsAt(repository: Repository, sha: string): CheckRun[] {
   return repository.checkRuns.filter((run) => run.sha === sha);
 }
 
+export function listedRuns(repository: Repository, sha: string): CheckRun[] {
+  return runsAt(repository, sha).filter(({ isWithdrawn }) => !isWithdrawn);
+}
+
 /** The newest attempt of each check, across suites of the same workflow and event. */
 export function latestRuns(repository: Repository, sha: string): CheckRun[] {
-  return lastOfEach(runsAt(repository, sha), ({ suite: { app, workflow }, name }) =>
+  return lastOfEach(listedRuns(repository, sha), ({ suite: { app, workflow }, name }) =>
     JSON.stringify([app.id, workflow?.name, workflow?.event, name]),
   );
 }
 
 /** REST's `filter=latest`, which only looks within one suite. */
 export function latestRunsBySuite(repository: Repository, sha: string): CheckRun[] {
-  return lastOfEach(runsAt(repository, sha), ({ suite, name }) => `${suite.id} ${name}`);
+  return lastOfEach(listedRuns(repository, sha), ({ suite, name }) => `${suite.id} ${name}`);
 }
 
 export function latestStatuses(repository: Repository, sha: string): CommitStatus[] {

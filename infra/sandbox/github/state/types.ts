@@ -337,6 +337,8 @@ export interface CheckRunFields {
 export interface CheckRun extends Entity, CheckRunFields {
   sha: string;
   suite: CheckSuite;
+  /** A rerun of its workflow took it off the commit's list. */
+  isWithdrawn?: boolean;
   startedAt: string;
   completedAt: string | null;
 }

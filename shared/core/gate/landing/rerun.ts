@@ -1,6 +1,7 @@
 import { MINUTE } from "../../../util/time.ts";
 import type { Check } from "../../pull/types.ts";
-import { hasFailed, namesOf } from "../ci.ts";
+import { namesOf } from "../ci.ts";
+import { hasFailed } from "../workflow-runs.ts";
 
 /** The one rerun that a commit's failed Actions jobs get. It is stored before GitHub is asked. */
 export interface Rerun {

@@ -3,10 +3,11 @@ import { isoTime, MINUTE } from "../../../util/time.ts";
 import { retargetedAt } from "../../pull/history.ts";
 import type { BranchRules, Check } from "../../pull/types.ts";
 import { GATE_CHECK, isSignalboxCheck } from "../check-names.ts";
-import { ciResults, hasFailed, ignoredChecks, isFromDependencyBot, namesOf } from "../ci.ts";
+import { ciResults, ignoredChecks, isFromDependencyBot, namesOf } from "../ci.ts";
 import { rerunStartsBy, rerunState } from "../landing/rerun.ts";
 import { fail, GRANT_PERMISSION, pass, wait } from "../results.ts";
 import type { GateFacts, RailResult } from "../types.ts";
+import { hasFailed } from "../workflow-runs.ts";
 
 /** An App can answer a push before GitHub has made its workflow runs. */
 const WORKFLOWS_START_WITHIN = 2 * MINUTE;
@@ -64,7 +65,8 @@ export function checksRail(facts: GateFacts): RailResult {
       "Signalbox looks again when CI reports. If none runs here, add a check or merge by hand.",
       { needsPerson: true },
     );
-  const pushedAt = Math.min(...pull.checks.map(({ since }) => since));
+  // A commit can have had results elsewhere before it was pushed here.
+  const pushedAt = Math.max(Math.min(...pull.checks.map(({ since }) => since)), facts.headMovedAt ?? 0);
   const startsBy = Math.max(pushedAt, Date.parse(pull.createdAt), retargetedAt(pull) ?? 0) + WORKFLOWS_START_WITHIN;
   if (now < startsBy && !pull.checks.some(({ kind }) => kind === "workflow"))
     return wait("checks-running", "no workflow has run, and more CI may yet start", "Signalbox looks again shortly.", {

@@ -5,6 +5,9 @@ import { fail, pass, skip, wait } from "../results.ts";
 import type { Change, GateFacts, GateFile, RailResult } from "../types.ts";
 import { changeClassRail } from "./change-class.ts";
 import { sizeRail } from "./size.ts";
+
+const UPDATE = "Update the branch, so that it shows what would land.";
+
 /** A pull request shows its change since it left the base. Renames and merge commits can make the merge do more. */
 export function mergeResultRail(facts: GateFacts): RailResult {
   const { merged, change, pull } = facts;
@@ -20,13 +23,13 @@ export function mergeResultRail(facts: GateFacts): RailResult {
     const reason = "a pull request ahead of it in the merge queue changes Signalbox's configuration";
     return fail("merge-differs", reason, "Ask again once that one has merged.");
   }
+  if (merged === "other-commits") {
+    const reason = `${pull.base} has taken or dropped commits of this branch, so GitHub shows another change than would land`;
+    return fail("merge-differs", reason, UPDATE);
+  }
   const problem = bumpProblem(change, merged) ?? problemOf(facts, merged) ?? uncheckedProblem(facts, merged);
   return problem
-    ? fail(
-        "merge-differs",
-        `merging would do something else than the pull request shows: ${problem}`,
-        "Update the branch, so that it shows what would land.",
-      )
+    ? fail("merge-differs", `merging would do something else than the pull request shows: ${problem}`, UPDATE)
     : pass(`merged into the newest ${pull.base}, it still passes as harmless or as the same bump`);
 }
 
@@ -36,11 +39,12 @@ function problemOf(facts: GateFacts, merged: Change): string | undefined {
   return [changeClassRail(asMerged), sizeRail(asMerged)].find(({ status }) => status !== "pass")?.reason;
 }
 
-/** Repository checks and code owners were asked about the files that are shown. Others come only from a rename by the base. */
+/** Repository checks and code owners were asked about the edits that are shown. Without merge commits, others come only from a rename. */
 function uncheckedProblem({ config, change, rules, pull }: GateFacts, merged: Change): string | undefined {
   const goesByPath = "unreadable" in rules || rules.needsCodeOwners || rules.needsNamedReviewers;
   if (config.checks.length === 0 && !goesByPath && isLinear(pull)) return undefined;
-  const entryOf = ({ path, previousPath, status }: GateFile) => JSON.stringify([path, previousPath, status]);
+  const entryOf = ({ path, previousPath, status, editKey }: GateFile) =>
+    JSON.stringify([path, previousPath, status, editKey]);
   const [shown, real] = [change, merged].map(({ files }) => new Set(files.map(entryOf)));
   // A file that drops out counts too: it may have been a check's `unless`.
   const other = [...merged.files, ...change.files].find(

@@ -1,0 +1,111 @@
+import type { Check } from "../pull/types.ts";
+
+/** What a later run of a workflow makes up for. Names are compared whole: nothing is guessed from how a matrix is spelt. */
+
+export type IsIgnored = (name: string) => boolean;
+
+export function hasFailed({ state }: Check): boolean {
+  return state === "failed" || state === "cancelled";
+}
+
+/** Whether one belongs to a later run of the other's workflow. */
+export function isLater({ producer, suite = 0 }: Check, other: Check): boolean {
+  return producer === other.producer && suite > (other.suite ?? Infinity);
+}
+
+/** Whether a failed or cancelled run has nothing to say beyond what jobs show. */
+export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
+  const jobs = jobsBeside(run, checks);
+  const causes = jobs.filter(hasFailed);
+  // Ignored jobs explain why their run failed. A run that was cancelled may have jobs that never started.
+  const isExplained =
+    run.state === "failed" &&
+    causes.every(({ name }) => isIgnored(name)) &&
+    causes.some(({ state }) => state === "failed");
+  return isExplained || runsAfter(run, checks).some((later) => makesUpFor(later, jobs, checks, isIgnored));
+}
+
+/** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
+export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
+  if (job.state !== "cancelled" && job.state !== "pending") return false;
+  const lastVerdict = checks
+    .filter((other) => other.kind === "run" && other.producer === job.producer && other.name === job.name)
+    .sort((one, other) => one.attempt - other.attempt)
+    .findLast(hasVerdict);
+  // Cancelling a job does not clear the failure before it.
+  if (lastVerdict?.state === "failed") return false;
+  const jobs = jobsBeside(job, checks);
+  return runsAfter(job, checks).some(
+    (later) => lacks(later, job, checks) && makesUpFor(later, jobs, checks, isIgnored),
+  );
+}
+
+/** Whether the newest run of its workflow no longer has a job of this name. */
+export function isGone(job: Check, checks: readonly Check[]): boolean {
+  const newest = runsAfter(job, checks).at(-1);
+  return newest !== undefined && lacks(newest, job, checks);
+}
+
+/** Whether `run` redid each of `earlier` that failed, and skipped nothing that might stand for one that never finished. */
+function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Check[], isIgnored: IsIgnored): boolean {
+  const counted = checks.filter(
+    ({ kind, producer, name }) => kind === "run" && producer === run.producer && !isIgnored(name),
+  );
+  const [before, after] = [earlier.filter(({ name }) => !isIgnored(name)), jobsBeside(run, counted)];
+  // A run can succeed with every job skipped or ignored.
+  const hasRun = (counted.length > 0 ? after : jobsBeside(run, checks)).some(hasVerdict);
+  if (!hasRun || !hasVerdict(run)) return false;
+  // A run that failed may have ended before it made a matrix's jobs.
+  const mayLoseNames = run.state === "passed" || after.some((job) => hasVerdict(job) && !named(before, job).length);
+
+  return [...before, ...after].every((job) => {
+    // Several jobs can share a name.
+    const [was, is] = [named(before, job), named(after, job)];
+    const skips = is.filter(({ state }) => state === "skipped").length;
+    if (was.some(({ state }) => state === "failed")) return skips === 0 && is.length >= countOf(was);
+    if (was.some(isUnfinished)) return skips === 0 && (is.length > 0 || mayLoseNames);
+    return skips <= countOf(was) || passedBefore(named(counted, job), checks);
+  });
+}
+
+function hasVerdict({ state }: Check): boolean {
+  return state === "passed" || state === "failed";
+}
+
+function isUnfinished({ state }: Check): boolean {
+  return state === "cancelled" || state === "pending";
+}
+
+function named(jobs: readonly Check[], { name }: Check): Check[] {
+  return jobs.filter((job) => job.name === name);
+}
+
+/** Earlier attempts are read as one list, in which a name repeats for each attempt. */
+function countOf(jobs: readonly Check[]): number {
+  return jobs[0]?.isEarlierAttempt ? 1 : jobs.length;
+}
+
+/** Whether a run that succeeded really ran all that it had of these jobs. */
+function passedBefore(jobs: readonly Check[], checks: readonly Check[]): boolean {
+  return checks
+    .filter(({ kind, state }) => kind === "workflow" && state === "passed")
+    .map((run) => jobsBeside(run, jobs))
+    .some((results) => results.length > 0 && results.every(hasVerdict));
+}
+
+function lacks(run: Check, job: Check, checks: readonly Check[]): boolean {
+  return named(jobsBeside(run, checks), job).length === 0;
+}
+
+/** The jobs of a run's newest attempt or, for a job from before that, of its earlier ones. */
+function jobsBeside({ suite, isEarlierAttempt }: Check, checks: readonly Check[]): Check[] {
+  return checks.filter((job) => job.kind === "run" && job.suite === suite && job.isEarlierAttempt === isEarlierAttempt);
+}
+
+/** Oldest first. A rerun comes after its own earlier attempts. */
+function runsAfter(check: Check, checks: readonly Check[]): Check[] {
+  const isRerun = (run: Check) => check.isEarlierAttempt && run.suite === check.suite;
+  return checks
+    .filter((run) => run.kind === "workflow" && (isLater(run, check) || isRerun(run)))
+    .sort((one, other) => one.attempt - other.attempt);
+}

@@ -1,0 +1,183 @@
+import { expect, it } from "vitest";
+import { npmFiles } from "../../infra/sandbox/demo-files.ts";
+import { HOUR, MINUTE } from "../../shared/util/time.ts";
+import { checkNamed, startShop, VERSIONS } from "../support/shop.ts";
+
+const AUTO = { autonomy: "auto" };
+const REVIEW_POST = "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews";
+const DISMISS = "PUT /repos/{owner}/{repo}/pulls/{pull_number}/reviews/{review_id}/dismissals";
+const CHECK = "checks:\n  - name: schema\n    when: db/\n    question: Does behaviour change?\n";
+const HOLD_ALPHA = "steward: { rules: [{ match: { package: alpha }, allow: [] }] }\n";
+const RUNNING = { name: "late", status: "in_progress" };
+
+async function pass(shop, time) {
+  shop.clock.advance(time);
+  await shop.during(() => shop.runSchedule({ v: 1 }));
+}
+
+/** Answers the deliveries that `work` caused, none of which arrived. */
+async function undelivered(shop, work) {
+  const { webhooks } = shop.github;
+  const { transport, deliveries } = webhooks;
+  const before = deliveries.length;
+  webhooks.transport = () => 202;
+  await shop.during(work);
+  webhooks.transport = transport;
+  return webhooks.deliveries.slice(before);
+}
+
+it("approves again after withdrawing by a later review", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1 });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: DISMISS, fault: "forbidden", times: Infinity });
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  await shop.command(pull, "/signalbox pause");
+  await shop.command(pull, "/signalbox resume");
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["APPROVED", "CHANGES_REQUESTED", "APPROVED"]);
+  expect(pull.merged).toBe(true);
+});
+
+it("lifts a hold only by an approval that follows the retarget", async () => {
+  const shop = await startShop({ model: "none", config: HOLD_ALPHA });
+  await shop.repo.setBranch("release", shop.repo.head());
+  const pull = await shop.openBump();
+  await shop.during(() => pull.review({ state: "APPROVED" }));
+  await shop.during(() => pull.retarget("release"));
+  shop.clock.advance(HOUR);
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(false);
+  await shop.during(() => pull.review({ state: "APPROVED" }));
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
+});
+
+it("withdraws an approval at a retarget that GitHub credits to the App", async () => {
+  const shop = await startShop({ settings: { approveCleanVerdicts: true } });
+  await shop.repo.commit({ branch: "middle", files: { "docs/m.md": "m\n" } });
+  const pull = await shop.open({ "src/b.js": "b(); // FLAWLESS\n" }, { base: "middle", labels: ["ai-review"] });
+  shop.clock.advance(HOUR);
+  await shop.during(() => pull.retarget("main", "signalbox[bot]"));
+  expect(pull.reviews[0].state).toBe("DISMISSED");
+});
+
+it.each(["push", "close"])(
+  "clears a shared commit's checks when the other pull request leaves by a %s",
+  async (how) => {
+    const shop = await startShop({ config: CHECK });
+    await shop.repo.setBranch(
+      "top",
+      await shop.repo.commit({ branch: "middle", files: { "db/a.js": "// BEHAVIOUR\n" } }),
+    );
+    const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "x\n" } });
+    const first = await shop.open(undefined, { head });
+    const second = await shop.open(undefined, { head, base: "middle" });
+    const shown = () => ["Signalbox / schema", "Signalbox gate"].map((name) => checkNamed(second, name).conclusion);
+    expect(shown()).toEqual(["failure", "neutral"]);
+    await (how === "push" ? shop.push(first, { "docs/b.md": "b\n" }) : shop.during(() => first.close()));
+    expect(shown()).toEqual(["success", "success"]);
+  },
+);
+
+it("lets no late merge group clear a fired check of a pull request at its commit", async () => {
+  const shop = await startShop({ config: CHECK });
+  await shop.repo.commit({ branch: "middle", files: { "db/a.js": "// BEHAVIOUR\n" } });
+  const small = await shop.open({ "docs/a.md": "a\n" }, { base: "middle" });
+  let head = "";
+  const late = await undelivered(shop, async () => {
+    head = await small.startMergeGroup();
+  });
+  const pull = await shop.open(undefined, { head });
+  for (const delivery of late) await shop.during(() => shop.github.webhooks.post(delivery));
+  expect([late.length > 0, checkNamed(pull, "Signalbox / schema").conclusion]).toEqual([true, "failure"]);
+});
+
+it("refuses a request made during a pause, and delivered after it", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.command(pull, "/signalbox pause");
+  shop.clock.advance(5000);
+  const [late] = await undelivered(shop, () => pull.comment("/signalbox merge"));
+  await shop.command(pull, "/signalbox resume");
+  await shop.during(() => shop.github.webhooks.post(late));
+  expect(pull.merged).toBe(false);
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
+});
+
+it("lets no author called operator lift the operator's pause", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { author: "operator" });
+  await shop.post(pull, "pause");
+  expect(await shop.command(pull, "/signalbox resume", "operator")).toContain("write access");
+});
+
+it("ends a sweep's request when a person dismisses the approval, though the bot then rebases", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1 });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
+  await shop.sweep("pr-steward", AUTO);
+  await shop.during(() => pull.dismiss(pull.reviews[0].id));
+  await shop.repo.commit({ files: { "docs/n.md": "n\n" } });
+  await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }) });
+  await shop.during(() => pull.setCheck());
+  await pass(shop, 10 * MINUTE);
+  expect(pull.merged).toBe(false);
+});
+
+it.each(["propose", "auto"])(
+  "leaves what a person queued in the queue when a sweep with %s comes",
+  async (autonomy) => {
+    const shop = await startShop({ model: "none", config: HOLD_ALPHA });
+    shop.repo.addRuleset({ mergeQueue: true });
+    const pull = await shop.openBump();
+    await shop.during(() => pull.review({ state: "APPROVED" }));
+    await shop.command(pull, "/signalbox merge");
+    await shop.sweep("pr-steward", { autonomy });
+    expect([pull.queued, (await shop.get(pull, "proposal")).askedBy]).toEqual([true, "maintainer"]);
+  },
+);
+
+it("takes it out of the queue when its author is no longer opted in", async () => {
+  const shop = await startShop({ model: "none", config: "requester: { authors: [contributor] }\n" });
+  shop.repo.addRuleset({ mergeQueue: true });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.sweep("pr-requester", { ...AUTO, repos: ["acme/shop"] });
+  expect(pull.queued).toBe(true);
+  await shop.repo.commit({ files: { ".github/signalbox.yml": null } });
+  await pass(shop, 20 * MINUTE);
+  expect(pull.queued).toBe(false);
+});
+
+it("covers only the head that a sweep found, when its job is tried again", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { labels: ["signalbox"] });
+  await shop.during(() => pull.setCheck(RUNNING));
+  const found = pull.head;
+  shop.github.intercept({
+    match: "POST /repos/{owner}/{repo}/issues/{issue_number}/comments",
+    fault: "502-before",
+    async before() {
+      await pull.push({ files: { "docs/a.md": "unseen\n" } });
+      pull.setCheck();
+    },
+  });
+  await shop.sweep("pr-requester", { ...AUTO, repos: ["acme/shop"] });
+  await pass(shop, 20 * MINUTE);
+  expect([pull.head === found, pull.merged]).toEqual([false, false]);
+});
+
+it("refuses a button that was shown before the base was force-pushed", async () => {
+  const shop = await startShop({ model: "none" });
+  await shop.repo.commit({ files: { "src/dropped.js": "1\n" } });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  shop.clock.advance(HOUR);
+  await shop.during(() => shop.repo.setBranch("main", pull.pull.repository.history.get(shop.repo.head()).parents[0]));
+  shop.clock.advance(HOUR);
+  await shop.during(() => pull.clickButton("Signalbox gate", "merge"));
+  expect(pull.comments.at(-1).body).toContain("force-pushed after that button was shown");
+});
