@@ -3,7 +3,7 @@ import { DEMO_DEPENDENCIES, DEMO_FILES, FLAWED_CART, npmFiles, SHIPPING } from "
 import { startModelSandbox } from "../../infra/sandbox/model/server.ts";
 import { git } from "../../shared/adapters/git/git.ts";
 import { repositoryWith, runCli } from "../support/cli.ts";
-import { editOfMovedNotes, editThatUndoesAFix } from "../support/history.ts";
+import { editOfMovedNotes, editThatIsBehind, editThatUndoesAFix } from "../support/history.ts";
 
 async function tryJson(repository, args, env) {
   const { code, stdout, stderr } = await runCli(["try", "--repo", repository, "--json", ...args.split(" ")], env);
@@ -70,6 +70,6 @@ it("judges what the merge would do to the base's tip", async () => {
   for (const repository of [await editOfMovedNotes("AGENTS.md"), await editThatUndoesAFix()]) {
     expect(await tryJson(repository, "--base base --head topic --autonomy auto")).toMatchObject([{ merged: false }]);
   }
-  const honest = await editOfMovedNotes("docs/guide.md");
+  const honest = await editThatIsBehind();
   expect(await tryJson(honest, "--base base --head topic --autonomy auto")).toMatchObject([{ merged: true }]);
 });

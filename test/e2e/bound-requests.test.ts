@@ -62,6 +62,7 @@ it("shows no green gate and no button on a commit that two pull requests have", 
   await shop.repo.setBranch("release", shop.repo.head());
   const first = await shop.open({ "docs/a.md": "a\n" });
   const second = await shop.open(undefined, { head: first.head, base: "release" });
+  await shop.during(() => second.setCheck({ suite: "second" }));
   expect(checkNamed(first, "Signalbox gate")).toMatchObject({ conclusion: "neutral", actions: [] });
 
   await shop.during(() => first.close());

@@ -113,6 +113,11 @@ it("does not take what did not run for a pass", async () => {
     [[lint, failed, rerunAll, lint, skipped], "failing: test"],
     [[lint, { ...leg, ...failed }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
     [[lint, { ...leg, ...cancelled }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
+    [
+      [lint, { ...leg, ...cancelled }, ...[1, 2].flatMap(() => [rerunAll, lint, { name: MATRIX, ...skipped }])],
+      "failing: test (20)",
+    ],
+    [[lint, coverage, skipped, { run: { ...skipped, ...later } }], "an ignored job failed: test"],
     [[failed, { ...cancelled, ...again }, { ...lint, ...later }], "failing: test"],
     [[lint, coverage, { name: MATRIX, ...skipped }, { name: "test (summary)" }], "an ignored job failed: test"],
     [
@@ -157,7 +162,6 @@ it("merges past skips, superseded runs, and Apps that are silent or private", as
     ],
     [{ workflow: "Tests" }, { name: MATRIX, ...cancelled }, rerunAll, leg],
     [{ name: BARE_MATRIX, ...cancelled }, deploy, later, { ...deploy, ...later }],
-    [{ name: BARE_MATRIX, ...cancelled }, deploy, rerunAll, {}, deploy],
     [{ name: BARE_MATRIX, ...cancelled }, later, { ...coverage, ...later }],
     [cancelled, { name: BARE_MATRIX, ...skipped }, later, { ...lint, ...later }, { ...coverage, ...later }],
     [{ name: MATRIX, status: "queued" }, { run: cancelled }, later],
@@ -272,4 +276,27 @@ it("gives workflows time to start when a commit that passed elsewhere is pushed"
 it("counts workflows as CI where their account is a listed bot", async () => {
   const shop = await startShop({ model: "none", settings: { botAuthors: ["github-actions[bot]"] } });
   expect(await shop.post(await openWith(shop, [{}]), "expedite", AUTO)).toMatchObject({ outcome: "merged" });
+});
+
+it("gives workflows time to start on a new pull request whose push ran one", async () => {
+  const shop = await startShop({ model: "none" });
+  const head = await shop.repo.commit({ branch: "topic", files: { "docs/a.md": "x\n" } });
+  shop.repo.setCheck(head, { ...lint, event: "push" });
+  shop.clock.advance(10 * MINUTE);
+  const pull = await shop.repo.openPullRequest({ head });
+  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
+});
+
+it.each([failed, cancelled])("waits for a rerun that has not come to the job that ended in %o", async (result) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [lint, result, { run: { status: "queued" }, rerun: true }]);
+  expect(holds(await shop.post(pull, "expedite", AUTO)).checks).toBe("wait");
+  await shop.during(() => [pull.setCheck(lint), pull.setCheck(), pull.setSuite()]);
+  expect(pull.merged).toBe(true);
+});
+
+it("ignores no matrix for a word in its name's expression", async () => {
+  const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["*node*"] } } } });
+  const steps = [lint, { ...leg, ...cancelled }, { ...lint, ...later }, { name: MATRIX, ...skipped, ...later }];
+  expect(reasonOf(await shop.post(await openWith(shop, steps), "what-if"), "checks")).toBe("failing: test (20)");
 });

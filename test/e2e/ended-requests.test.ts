@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { npmFiles } from "../../infra/sandbox/demo-files.ts";
+import { withMarker } from "../../shared/core/pull/marker.ts";
 import { HOUR, MINUTE } from "../../shared/util/time.ts";
 import { checkNamed, startShop, VERSIONS } from "../support/shop.ts";
 
@@ -75,6 +76,7 @@ it.each(["push", "close"])(
     const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "x\n" } });
     const first = await shop.open(undefined, { head });
     const second = await shop.open(undefined, { head, base: "middle" });
+    await shop.during(() => second.setCheck({ suite: "second" }));
     const shown = () => ["Signalbox / schema", "Signalbox gate"].map((name) => checkNamed(second, name).conclusion);
     expect(shown()).toEqual(["failure", "neutral"]);
     await (how === "push" ? shop.push(first, { "docs/b.md": "b\n" }) : shop.during(() => first.close()));
@@ -180,4 +182,25 @@ it("refuses a button that was shown before the base was force-pushed", async () 
   shop.clock.advance(HOUR);
   await shop.during(() => pull.clickButton("Signalbox gate", "merge"));
   expect(pull.comments.at(-1).body).toContain("force-pushed after that button was shown");
+});
+
+it.each(["/signalbox pause until Monday", "/signalbox pause.", "/signalbox Pause!"])("stops at %s", async (body) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.during(() => pull.setCheck(RUNNING));
+  await shop.command(pull, "/signalbox merge");
+  await shop.command(pull, body);
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(pull.merged).toBe(false);
+});
+
+it("withdraws an approval whose marker someone has edited", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1 });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  await pull.push({ files: { "src/b.js": "1\n" }, by: "maintainer" });
+  await shop.during(() => pull.editReview(pull.reviews[0].id, withMarker("verdict", pull.head, "Fine.")));
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
 });

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { npmFiles } from "../../infra/sandbox/demo-files.ts";
 import { HOUR } from "../../shared/util/time.ts";
-import { editOfMovedNotes, editThatUndoesAFix, NOTES } from "../support/history.ts";
+import { editOfMovedNotes, editThatIsBehind, editThatUndoesAFix, NOTES } from "../support/history.ts";
 import { CART, DEPENDABOT, holds, reasonOf, startShop, VERSIONS } from "../support/shop.ts";
 
 const AUTO = { autonomy: "auto" };
@@ -34,7 +34,7 @@ it("merges what history leaves harmless, and nothing else", async () => {
     return { merged: pull.merged, ...(await shop.json(`/v1/repos/acme/${name}/pulls/${pull.number}/proposal`)) };
   }
 
-  for (const [name, path] of Object.entries({ agents: "AGENTS.md", prompt: "src/prompt.js" })) {
+  for (const [name, path] of Object.entries({ agents: "AGENTS.md", prompt: "src/prompt.js", page: "docs/guide.md" })) {
     const renamed = await expedite(name, await editOfMovedNotes(path));
     expect([renamed.merged, holds(renamed)]).toEqual([false, { "merge-result": "fail" }]);
     expect(reasonOf(renamed, "merge-result")).toContain(path);
@@ -44,7 +44,7 @@ it("merges what history leaves harmless, and nothing else", async () => {
   expect(JSON.stringify(undoing.rails)).toContain("src/a.js");
   const hidden = await expedite("hide", await editThatUndoesAFix("docs/notes.md"));
   expect([hidden.merged, reasonOf(hidden, "merge-result")]).toEqual([false, expect.stringContaining("docs/notes.md")]);
-  expect(await expedite("honest", await editOfMovedNotes("docs/guide.md"))).toMatchObject({ merged: true });
+  expect(await expedite("honest", await editThatIsBehind())).toMatchObject({ merged: true });
 });
 
 it("does not believe a trial merge into an older base", async () => {
@@ -104,11 +104,12 @@ it("holds an edit that the base has moved under a repository check", async () =>
 it.each([
   ["AGENTS.md", "a push", false],
   ["AGENTS.md", "the entry ahead", false],
-  ["docs/guide.md", "the entry ahead", true],
-])("judges a queued edit of a file that is renamed to %s by %s", async (path, by, staysQueued) => {
+  ["docs/guide.md", "the entry ahead", false],
+  ["docs/notes.md", "the entry ahead", true],
+])("judges a queued edit of a file that ends up as %s by %s", async (path, by, staysQueued) => {
   const shop = await startShop({ model: "none", files: { "docs/notes.md": NOTES } });
   shop.repo.addRuleset({ mergeQueue: true });
-  const files = { "docs/notes.md": null, [path]: NOTES };
+  const files = { "docs/notes.md": null, [path]: `Top\n${NOTES}` };
   const ahead = by === "a push" ? undefined : await shop.open(files);
   await ahead?.enqueue();
   const pull = await shop.open({ "docs/notes.md": `${NOTES}One more.\n` });

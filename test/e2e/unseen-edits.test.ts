@@ -47,9 +47,16 @@ it("merges an honest follow-up once it is updated, and says so until then", asyn
   expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "merged" });
 });
 
-it("holds a revert that a merge commit hides inside a file that is shown", async () => {
-  const shop = await startShop({ config: CHECK, files: { [TERMS]: FLAGGED } });
-  const fix = await shop.open({ [TERMS]: NOTES });
+const LINE = "A placeholder.\n";
+const listed = (first, second, third) => `# Allowed\n${first}a\nb\nc\n${second}${NOTES}# Forbidden\n${third}d\n`;
+
+it.each([
+  ["an edit", FLAGGED, NOTES, { [TERMS]: `${FLAGGED}More.\n` }],
+  ["a rename", FLAGGED, NOTES, { [TERMS]: null, "docs/legal/use.md": FLAGGED }],
+  ["a moved line", listed(LINE, "", ""), listed("", "", LINE), { [TERMS]: listed("", LINE, "") }],
+])("holds a revert that a merge commit hides inside %s", async (_name, old, fixed, files) => {
+  const shop = await startShop({ model: "none", files: { [TERMS]: old } });
+  const fix = await shop.open({ [TERMS]: fixed });
   const other = await shop.repo.commit({ files: { "docs/other.md": "o\n" } });
   await fix.merge({ method: "merge" });
   const { repository } = fix.pull;
@@ -58,8 +65,29 @@ it("holds a revert that a merge commit hides inside a file that is shown", async
     { tree: repository.history.get(other).tree, parents: [other, fix.head], message: "Join" },
     { author: accountOf(repository, "contributor") },
   );
-  const pull = await shop.open(undefined, { head: join, commits: [{ files: { [TERMS]: `${FLAGGED}More.\n` } }] });
-  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "merge-result")).toContain(`what it does to ${TERMS}`);
+  const pull = await shop.open(undefined, { head: join, commits: [{ files }] });
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "merge-result")).toContain("what it does to docs/legal/");
+});
+
+it("does not guess that a file which excuses a check stays in the merge", async () => {
+  const files = { [TERMS]: NOTES, "CHANGELOG.md": "old\n" };
+  const shop = await startShop({ config: `${CHECK}    unless: CHANGELOG.md\n`, files });
+  const entry = { "CHANGELOG.md": "new\nold\n" };
+  const pull = await shop.open({ [TERMS]: FLAGGED, ...entry });
+  await shop.repo.commit({ files: entry });
+  expect(holds(await shop.post(pull, "expedite", AUTO))).toMatchObject({ "merge-result": "wait" });
+});
+
+it("merges a branch that was updated with a merge commit, after the base edits far from its lines", async () => {
+  const shop = await startShop({ model: "none", files: { [TERMS]: NOTES } });
+  const pull = await shop.open({ [TERMS]: `${NOTES}More.\n` });
+  await shop.repo.commit({ files: { "src/b.js": "1\n" } });
+  await pull.updateBranch();
+  await shop.repo.commit({ files: { [TERMS]: `Top\n${NOTES}` } });
+  await shop.during(() => pull.setCheck());
+  shop.clock.advance(12 * HOUR);
+  await shop.during(() => shop.post(pull, "expedite", AUTO));
+  expect(await shop.repo.readFile(TERMS)).toBe(`Top\n${NOTES}More.\n`);
 });
 
 it.each([

@@ -28,6 +28,14 @@ export async function editOfMovedNotes(path) {
   return directory;
 }
 
+/** A repository whose branch `topic` edits the end of docs/notes.md, and whose `base` has since edited its start. */
+export async function editThatIsBehind() {
+  const { directory, commit } = await startHistory();
+  await commit("base", "start", { "docs/notes.md": `Top\n${NOTES}` });
+  await commit("topic", "start", { "docs/notes.md": `${NOTES}One more.\n` });
+  return directory;
+}
+
 /** A repository whose branch `topic` shows only a README edit, and would undo a fix that `base` has merged. */
 export async function editThatUndoesAFix(path = "src/a.js") {
   const { directory, run, commit } = await startHistory();

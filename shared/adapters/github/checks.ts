@@ -87,7 +87,7 @@ async function unlistedJobs(
       .map(({ id, name, status, conclusion, details_url: detailsUrl }) => {
         const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null };
         const job = toCheck({ __typename: "CheckRun", databaseId: id, name, ...state, detailsUrl, checkSuite });
-        return id < Math.max(...ids) ? { ...job, isEarlierAttempt: true as const } : job;
+        return ids.length === 0 || id < Math.max(...ids) ? { ...job, isEarlierAttempt: true as const } : job;
       });
   });
 }

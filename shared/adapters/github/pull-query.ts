@@ -19,7 +19,12 @@ export interface RawWritten {
 }
 
 export interface RawNodes {
-  reviews: RawWritten & { state: Review["state"]; commit: { oid: string } | null; authorCanPushToRepository: boolean };
+  reviews: RawWritten & {
+    state: Review["state"];
+    commit: { oid: string } | null;
+    authorCanPushToRepository: boolean;
+    lastEditedAt: string | null;
+  };
   reviewRequests: {
     asCodeOwner: boolean;
     requestedReviewer: { __typename: string; login?: string; combinedSlug?: string } | null;
@@ -80,7 +85,7 @@ export const WRITTEN = `fullDatabaseId author ${ACTOR} body url createdAt`;
 
 function nodeFields(size: number): Record<keyof RawNodes, string> {
   return {
-    reviews: `${WRITTEN} state commit { oid } authorCanPushToRepository`,
+    reviews: `${WRITTEN} state commit { oid } authorCanPushToRepository lastEditedAt`,
     reviewRequests: `asCodeOwner requestedReviewer {
     __typename ... on User { login } ... on Bot { login } ... on Team { combinedSlug }
   }`,

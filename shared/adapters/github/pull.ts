@@ -131,6 +131,7 @@ async function readPullInPages(
       state: review.state,
       commit: headOfOwn(toWritten(client, review)) ?? review.commit?.oid,
       authorCanPush: review.authorCanPushToRepository,
+      isEdited: review.lastEditedAt !== null,
       dismissedByUs: dismissedByUs.includes(review.fullDatabaseId),
     })),
     reviewRequests: (await all("reviewRequests")).map(({ asCodeOwner, requestedReviewer: who }) => ({

@@ -104,6 +104,8 @@ export interface StoredProposal {
   repoId: number;
   /** The base's tip when it was judged. */
   baseSha?: string;
+  /** See `baseKeyOf`. */
+  baseKey?: string;
   earlierAlerts?: number[];
   /** This head was also judged against another base branch. */
   hadOtherBase?: true;

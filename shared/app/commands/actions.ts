@@ -64,7 +64,7 @@ const ACTIONS = new Map<string, Action>([
   ["lessons", { accepts: nothing, run: lessons }],
   ["keep", { accepts: (args) => args.length === 1, run: keep }],
   ["forget", { accepts: (args) => args.length === 1, run: forget }],
-  ["pause", { accepts: nothing, run: pause }],
+  ["pause", { accepts: () => true, run: pause }],
   ["resume", { accepts: nothing, run: resume }],
 ]);
 

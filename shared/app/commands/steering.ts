@@ -3,7 +3,14 @@ import { renderDecline } from "../../core/render/lessons.ts";
 import { lessonIdOf } from "../../core/review/lessons.ts";
 import { mayDecline } from "../../core/threads/cases.ts";
 import { Refused } from "../../util/errors.ts";
-import { isAuthor, type Person, requireAuthorOrWriter, requireOpen, requireWriter } from "../pull/guards.ts";
+import {
+  isAuthor,
+  type Person,
+  requireAuthorOrWriter,
+  requireOpen,
+  requireUnpaused,
+  requireWriter,
+} from "../pull/guards.ts";
 import { tellGate } from "../pull/hints.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { changeGateState, changeSteering } from "../pull/state.ts";
@@ -25,11 +32,11 @@ export async function askForReview(
   person: Person,
   options: { verdict: boolean; fullSince?: number },
 ): Promise<ReviewAsked> {
-  const { services, ref, records, pull, state } = context;
+  const { services, ref, records, pull } = context;
   if (pull.isFork) requireWriter(person);
   requireAuthorOrWriter(context, person);
   requireOpen(context);
-  if (state.pausedBy) throw new Refused("paused", "Signalbox is paused on this pull request. Resume it first.");
+  requireUnpaused(context);
   if (pull.isFork) await changeSteering(records, () => ({ trustedForkHead: pull.head }));
   await services.queues.send({ kind: "review", pull: ref, ...options });
   if (!options.verdict || mayGiveVerdict(context, true)) return { head: pull.head };

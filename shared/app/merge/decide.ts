@@ -4,7 +4,7 @@ import { hasStewardApproved } from "../../core/gate/approvals.ts";
 import { evaluateGate } from "../../core/gate/gate.ts";
 import { refusals } from "../../core/gate/results.ts";
 import type { Proposal } from "../../core/gate/types.ts";
-import { lastEventIdOf } from "../../core/pull/history.ts";
+import { baseKeyOf, lastEventIdOf } from "../../core/pull/history.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { gatherFacts } from "./gate-facts.ts";
 import type { Attempt } from "./merge.ts";
@@ -62,7 +62,13 @@ export async function decide(
     const queuedAt = isJoining ? context.services.now() : isQueued ? earlier?.queuedAt : undefined;
     const isSent = isMergeSent || isQueued || isJoining;
     const queueing = { isMergeSent, queuedAt, ...(isSent && { needsLabel, sentAfter, sentWith }) };
-    return storeProposal(context, { proposal, baseSha: context.pull.baseSha, earlierAlerts, ...queueing });
+    return storeProposal(context, {
+      proposal,
+      baseSha: context.pull.baseSha,
+      baseKey: baseKeyOf(context.pull),
+      earlierAlerts,
+      ...queueing,
+    });
   }
 
   const isAgreed = refusals(first.rails).length === 0;

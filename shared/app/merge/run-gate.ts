@@ -6,7 +6,9 @@ import { awaitedBy } from "../../core/gate/landing/standing.ts";
 import { hasMerged, obstacles } from "../../core/gate/results.ts";
 import type { Proposal } from "../../core/gate/types.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
+import { baseKeyOf } from "../../core/pull/history.ts";
 import { gateResult } from "../../core/sweep/results.ts";
+import { digest } from "../../util/digest.ts";
 import { Wait } from "../../util/errors.ts";
 import { tellGate } from "../pull/hints.ts";
 import type { PullContext } from "../pull/open-pull.ts";
@@ -119,7 +121,8 @@ function withGate(
     const { head: lastHead = pull.head } = (await records.currentProposal.get())?.proposal ?? {};
     if (lastHead !== pull.head) await tellOthersAt(services, context.ref, lastHead);
     if (pull.state !== "merged") await withdrawOldApprovals(context);
-    await showSharedChecks(context, { wasRetargeted: earlier !== undefined && earlier.proposal.base !== pull.base });
+    const wasRetargeted = earlier && (earlier.baseKey ?? digest(earlier.proposal.base)) !== baseKeyOf(pull);
+    await showSharedChecks(context, { wasRetargeted });
     if (pull.state === "merged" && earlier?.proposal.state !== "merged") await noticeRevert(context);
     if (pull.state !== "open" && earlier) return closeOut(context, earlier);
     const isUnknown =

@@ -30,3 +30,7 @@ export function requireOpen({ pull }: PullContext, head?: string): void {
 export function requireWriter(person: Person): void {
   if (!person.canWrite) throw new Refused("forbidden", "That needs write access to the repository.");
 }
+
+export function requireUnpaused({ state }: PullContext): void {
+  if (state.pausedBy) throw new Refused("paused", "Signalbox is paused on this pull request. Resume it first.");
+}

@@ -13,7 +13,7 @@ import type { TrackedFinding } from "../../core/threads/types.ts";
 import { digest } from "../../util/digest.ts";
 import { Refused } from "../../util/errors.ts";
 import { someOf } from "../../util/text.ts";
-import { isAuthor, type Person, requireOpen, requireWriter } from "../pull/guards.ts";
+import { isAuthor, type Person, requireOpen, requireUnpaused, requireWriter } from "../pull/guards.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { closeFinding, raiseFindings, settleThreads } from "./findings.ts";
 import {
@@ -122,6 +122,7 @@ function requireReviewer(context: PullContext, person: Person, head?: string): v
   if (isAuthor(context, person))
     throw new Refused("forbidden", "The author cannot sit on the pull request's own panel.");
   requireOpen(context, head);
+  requireUnpaused(context);
 }
 
 function requireRound(context: PullContext): void {

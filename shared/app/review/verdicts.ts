@@ -1,4 +1,5 @@
 import { dismissReview, postReview } from "../../adapters/github/reviews.ts";
+import { unansweredPauses } from "../../core/commands/unanswered.ts";
 import { findMarked } from "../../core/pull/discussion.ts";
 import { baseEventOf, isSameBase } from "../../core/pull/history.ts";
 import { sameLogin } from "../../core/pull/logins.ts";
@@ -32,6 +33,7 @@ export function watchOf({ pull, services: { settings } }: PullContext, maxRounds
 
 /** A standing label starts a round only where watch says so. An explicit request also renews a stale clean verdict. */
 export function mayGiveVerdict(context: PullContext, isAskedFor: boolean): boolean {
+  if (context.state.pausedBy) return false;
   const { verb, headMoved, rounds } = watchOf(context);
   const renews = isAskedFor && verb === "approved" && headMoved && rounds < context.services.settings.maxReviewRounds;
   return verb === "none" || verb === "re-review" || renews;
@@ -71,7 +73,8 @@ export async function ensureVerdict(context: PullContext, signature: Signature, 
   const verdict = blockers.length > 0 ? "changes-requested" : "clean";
   if (verdictAtHead(context)) return verdict;
   const isOwnPull = sameLogin(pull.author.login, client.self);
-  const cleanEvent = services.settings.approveCleanVerdicts ? "APPROVE" : "COMMENT";
+  const cleanEvent =
+    services.settings.approveCleanVerdicts && unansweredPauses(pull).length === 0 ? "APPROVE" : "COMMENT";
   const event = isOwnPull ? "COMMENT" : blockers.length > 0 ? "REQUEST_CHANGES" : cleanEvent;
   const round = `${ourVerdicts(pull).length + 1} of ${services.settings.maxReviewRounds}`;
   const body = withMarker(

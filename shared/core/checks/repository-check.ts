@@ -2,6 +2,7 @@ import { digest } from "../../util/digest.ts";
 import { pathMatcher } from "../../util/globs.ts";
 import { mapInParallel } from "../../util/parallel.ts";
 import { shorten, someOf } from "../../util/text.ts";
+import { guardedPaths } from "../config/entries.ts";
 import type { RepositoryCheck } from "../config/repository-config.ts";
 import type { ChangedPath } from "../dependencies/types.ts";
 import { type Model, ModelFailure, tryAsk } from "../model/types.ts";
@@ -20,7 +21,7 @@ export interface CheckResult {
 const MAX_QUESTION_BYTES = 150_000;
 
 function appliesTo({ when }: RepositoryCheck): (file: ChangedPath) => boolean {
-  const matches = when ? pathMatcher(when) : () => true;
+  const matches = when ? guardedPaths(when) : () => true;
   return ({ path, previousPath }) => matches(path) || (previousPath !== undefined && matches(previousPath));
 }
 

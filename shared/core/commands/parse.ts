@@ -32,7 +32,13 @@ export function parseCommand(body: string): ParsedCommand | undefined {
     .split(/[\s,]+/)
     .filter(Boolean);
   const text = lines.slice(index + 1).join("\n");
-  return { name, args, text, rest: `${words.replace(/^[\s,]*[^\s,]+[\s,]*/, "")}\n${text}`.trim() };
+  // A slip in any other command stops it, but must not stop a pause.
+  return {
+    name: /^\W*pause\W*$/.test(name) ? "pause" : name,
+    args,
+    text,
+    rest: `${words.replace(/^[\s,]*[^\s,]+[\s,]*/, "")}\n${text}`.trim(),
+  };
 }
 
 /** Tags each line that looks like a command with its number, and sees where the tags end up once rendered. */

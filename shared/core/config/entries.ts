@@ -5,7 +5,7 @@ import { isValidGlob, matchesName, pathMatcher } from "../../util/globs.ts";
 /** A line break or a comma, but not the comma in `{a,b}`. */
 const BETWEEN_ENTRIES = /\n|[,;](?![^{]*\})/;
 
-const ECOSYSTEM = /^(pkg:\w+\/|node_modules\/|(npm|pip|pypi|cargo|gem|go|maven|nuget|composer|docker):)/i;
+export const ECOSYSTEM_PREFIX = /^(pkg:\w+\/|node_modules\/|(npm|pip|pypi|cargo|gem|go|maven|nuget|composer|docker):)/i;
 
 /** One item may hold a whole list: a `|` block, or entries with commas between them. */
 export function splitEntries(items: readonly string[]): string[] {
@@ -70,7 +70,7 @@ export function foldSeparators(name: string): string {
 export function guardedNames(items: readonly string[]): (name: string) => boolean {
   const plain = readings(items).flatMap((entry) => [
     entry,
-    entry.replace(ECOSYSTEM, "").replace(/^\.(?=\*)|:\*$|\/$/g, ""),
+    entry.replace(ECOSYSTEM_PREFIX, "").replace(/^\.(?=\*)|:\*$|\/$/g, ""),
   ]);
   const written = plain.flatMap((entry) => [entry, entry.replace(/(?<=.)[@=<>~!^[(].*|:v?\d.*/, "")]);
   const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);

@@ -1,6 +1,7 @@
 import { IANAZone } from "luxon";
 import { z } from "zod";
 import { isValidGlob } from "../../util/globs.ts";
+import { ECOSYSTEM_PREFIX } from "./entries.ts";
 import { listOf, text } from "./schema-parts.ts";
 import { readDays, readDuration, readHours, readMoment } from "./times.ts";
 
@@ -51,6 +52,10 @@ const namePattern = text
     (pattern) =>
       /^[\w@*?{[][\w@*?{}[\]./:+,-]*$/.test(pattern.replace(/\{[\w@*?./:+,-]*\}/g, "x").replace(/,|.@/, " ")),
     "expected one name, or a glob such as react*, with no version. For several, write a list",
+  )
+  .refine(
+    (pattern) => !ECOSYSTEM_PREFIX.test(pattern) && !/[/:]$/.test(pattern),
+    "expected the name alone, with no ecosystem before it. For all under a prefix, end it with *",
   )
   .refine(isValidGlob, "not a valid glob: check its brackets");
 

@@ -17,10 +17,11 @@ export const OPT_INS = [
 ] as const;
 
 /** Guards whose meaning cannot be told. Each holds every merge, and no review. */
-export function unclearGuards({ gate, steward }: Layer["config"]): string[] {
+export function unclearGuards({ gate, steward, checks }: Layer["config"]): string[] {
   const unclear = {
     "gate.protectedPaths": unclearEntry(gate?.protectedPaths ?? [], "path"),
     "steward.hold": unclearEntry(steward?.hold ?? [], "name"),
+    "checks.when": unclearEntry(checks?.flatMap(({ when = [] }) => when) ?? [], "path"),
   };
   return Object.entries(unclear).flatMap(([key, entry]) =>
     entry === undefined ? [] : [`${key} has ${JSON.stringify(entry)}, which is not a plain name or glob`],

@@ -8,7 +8,7 @@ import type { GateFacts } from "./types.ts";
 /** The steward's own approvals of this head, but for those that it withdrew. A model's verdict is not among them. */
 export function stewardApprovals({ reviews, head }: Pick<Pull, "reviews" | "head">): Review[] {
   return reviews
-    .slice(reviews.findLastIndex(({ marker }) => marker?.kind === "withdrawal") + 1)
+    .slice(reviews.findLastIndex(({ marker, state }) => marker?.kind === "withdrawal" && state !== "COMMENTED") + 1)
     .filter(({ marker, commit, dismissedByUs }) => marker?.kind === "approval" && commit === head && !dismissedByUs);
 }
 

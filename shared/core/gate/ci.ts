@@ -2,7 +2,7 @@ import { matchesText } from "../../util/globs.ts";
 import type { Config } from "../config/effective.ts";
 import { bareLogin } from "../pull/logins.ts";
 import type { BranchRules, Check } from "../pull/types.ts";
-import { hasFailed, type IsIgnored, isGone, isLater, isSettled, isSuperseded } from "./workflow-runs.ts";
+import { follows, hasFailed, type IsIgnored, isGone, isSettled, isSuperseded } from "./workflow-runs.ts";
 
 /** Turns all that was ever reported on a commit into what stands now. "Did not run" is never "passed". */
 
@@ -22,7 +22,7 @@ export interface CiResults {
 export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () => false): CiResults {
   const unfinished = checks.filter(({ kind, state }) => kind === "workflow" && state === "pending");
   // A run is often cancelled because the next was queued. Until that one ends, nothing is known.
-  const isKnown = (check: Check) => !hasFailed(check) || !unfinished.some((run) => isLater(run, check));
+  const isKnown = (check: Check) => !hasFailed(check) || !unfinished.some((run) => follows(run, check));
   const newest = newestResults(checks.filter(({ kind }) => kind !== "workflow"));
   const jobs = newest.filter(isKnown);
   const superseded = jobs.filter((job) => isSuperseded(job, checks, isIgnored));
@@ -45,8 +45,13 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   return { standing: [...standing, ...unexplained], superseded, ignored, stranded, retried };
 }
 
+/** A job that never started keeps these in its name, braced or bare. A word in one says nothing of the jobs that it stands for. */
+const EXPRESSIONS = /\$\{\{.*?(?:\}\}|$)|\b(?:matrix|inputs|needs)\..*/g;
+
 export function ignoredChecks({ gate }: Config, { requiredChecks }: BranchRules): IsIgnored {
-  return (name) => matchesText(name, gate.ignoreChecks) && !requiredChecks.some((check) => check.name === name);
+  return (name) =>
+    matchesText(name.replace(EXPRESSIONS, ""), gate.ignoreChecks) &&
+    !requiredChecks.some((check) => check.name === name);
 }
 
 /** A pull request's run tests a merge into its base. One from before `sameBaseSince` neither replaces nor is replaced. */

@@ -60,7 +60,7 @@ export async function describeChange(
     const { path, previousPath, status } = file;
     const found = sidesOf(file).map((side) => known.get(keyOf(side))?.mode);
     const modes = found.every((mode) => mode !== undefined) ? found : undefined;
-    return { path, previousPath, status, modes, editKey: inspected ? undefined : editKeyOf(file) };
+    return { path, previousPath, status, modes, edit: inspected ? undefined : editOf(file) };
   });
   return {
     files: described,
@@ -71,14 +71,12 @@ export async function describeChange(
 }
 
 /** A move brings all of a file's text to a new place, so there all of it counts. */
-function editKeyOf({ status, patch, oid }: ListedFile): string | undefined {
-  if (patch === undefined || status === "renamed") return oid;
-  return digest(
-    patch
-      .split("\n")
-      .filter((line) => /^[+-]/.test(line))
-      .sort(),
-  );
+function editOf({ status, patch = "", oid }: ListedFile): GateFile["edit"] {
+  const whole = patch === "" || status === "renamed" ? oid : undefined;
+  const lines = patch.split("\n").filter((line) => !line.startsWith("@@"));
+  // Git can line the same edit up in more than one way.
+  const changed = lines.filter((line) => /^[+-]/.test(line)).sort();
+  return { lines: digest(whole, changed), inContext: digest(whole, lines) };
 }
 
 function keyOf({ side, path }: FileRequest): string {

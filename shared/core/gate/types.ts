@@ -65,8 +65,8 @@ export type Operation = "steward" | "expedite";
 export interface GateFile extends ChangedPath {
   /** The modes of the sides that exist. Absent when they were not read. */
   modes?: string[];
-  /** The same for the same edit, wherever in the file it lands. */
-  editKey?: string;
+  /** Digests of the lines that change, and of those with the lines around them. A bump is compared by its versions instead. */
+  edit?: { lines: string; inContext: string };
 }
 
 /** What two commits fix for good, so it is read once. */

@@ -8,8 +8,9 @@ export function hasFailed({ state }: Check): boolean {
   return state === "failed" || state === "cancelled";
 }
 
-/** Whether one belongs to a later run of the other's workflow. */
-export function isLater({ producer, suite = 0 }: Check, other: Check): boolean {
+/** Whether `run` is a later run of the other's workflow, or a rerun of the attempt that the other was in. */
+export function follows({ producer, suite = 0 }: Check, other: Check): boolean {
+  if (other.isEarlierAttempt && suite === other.suite) return true;
   return producer === other.producer && suite > (other.suite ?? Infinity);
 }
 
@@ -43,7 +44,7 @@ export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: Is
 /** Whether the newest run of its workflow no longer has a job of this name. */
 export function isGone(job: Check, checks: readonly Check[]): boolean {
   const newest = runsAfter(job, checks).at(-1);
-  return newest !== undefined && lacks(newest, job, checks);
+  return newest !== undefined && hasVerdict(newest) && lacks(newest, job, checks);
 }
 
 /** Whether `run` redid each of `earlier` that failed, and skipped nothing that might stand for one that never finished. */
@@ -62,9 +63,11 @@ function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Chec
     // Several jobs can share a name.
     const [was, is] = [named(before, job), named(after, job)];
     const skips = is.filter(({ state }) => state === "skipped").length;
-    if (was.some(({ state }) => state === "failed")) return skips === 0 && is.length >= countOf(was);
+    if (was.some(({ state }) => state === "failed")) return skips === 0 && is.length >= was.length;
     if (was.some(isUnfinished)) return skips === 0 && (is.length > 0 || mayLoseNames);
-    return skips <= countOf(was) || passedBefore(named(counted, job), checks);
+    // GitHub does not tell earlier attempts apart, so a skip in one says nothing of what another left unfinished.
+    const excused = was.filter(({ isEarlierAttempt }) => !isEarlierAttempt).length;
+    return skips <= excused || passedBefore(named(counted, job), checks);
   });
 }
 
@@ -78,11 +81,6 @@ function isUnfinished({ state }: Check): boolean {
 
 function named(jobs: readonly Check[], { name }: Check): Check[] {
   return jobs.filter((job) => job.name === name);
-}
-
-/** Earlier attempts are read as one list, in which a name repeats for each attempt. */
-function countOf(jobs: readonly Check[]): number {
-  return jobs[0]?.isEarlierAttempt ? 1 : jobs.length;
 }
 
 /** Whether a run that succeeded really ran all that it had of these jobs. */
@@ -102,10 +100,9 @@ function jobsBeside({ suite, isEarlierAttempt }: Check, checks: readonly Check[]
   return checks.filter((job) => job.kind === "run" && job.suite === suite && job.isEarlierAttempt === isEarlierAttempt);
 }
 
-/** Oldest first. A rerun comes after its own earlier attempts. */
+/** Oldest first. */
 function runsAfter(check: Check, checks: readonly Check[]): Check[] {
-  const isRerun = (run: Check) => check.isEarlierAttempt && run.suite === check.suite;
   return checks
-    .filter((run) => run.kind === "workflow" && (isLater(run, check) || isRerun(run)))
+    .filter((run) => run.kind === "workflow" && follows(run, check))
     .sort((one, other) => one.attempt - other.attempt);
 }

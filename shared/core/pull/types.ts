@@ -27,6 +27,8 @@ export interface Review extends Written {
   commit: string | undefined;
   authorCanPush: boolean;
   dismissedByUs: boolean;
+  /** Anyone with write access can edit a review's text, and so our marker. We never edit one. */
+  isEdited?: boolean;
 }
 
 export interface Thread {

@@ -16,7 +16,7 @@ export interface Payload {
     in_reply_to_id?: number;
     user?: { login?: string; type?: string };
   };
-  changes?: { base?: object; title?: object };
+  changes?: { base?: object; title?: object; body?: object };
   label?: { name?: string };
   check_run?: { head_sha?: string; external_id?: string; app?: { id?: number } };
   check_suite?: { head_sha?: string; app?: { id?: number } };
@@ -65,7 +65,7 @@ export function reduceEvent(event: string, payload: Payload, receiver: Receiver)
     case "pull_request":
       return pullJobs(payload, pull, evaluate);
     case "pull_request_review":
-      return action === "edited" ? [] : [evaluate];
+      return action === "edited" && !payload.changes?.body ? [] : [evaluate];
     case "pull_request_review_thread":
       return action === "resolved" ? [{ kind: "review", pull }, evaluate] : [evaluate];
     case "pull_request_review_comment": {
@@ -90,9 +90,12 @@ function pullJobs({ action = "", changes, label, sender, pull_request }: Payload
   const { head, user } = pull_request ?? {};
   if (NEW_CODE.includes(action) || (action === "edited" && changes?.base)) {
     // Every review run ends at the gate. But an approval must not wait for that after a retarget, which a running review
-    // delays, or once others touch a bot's branch.
+    // delays, or once others touch a bot's branch. Nor must checks that another pull request wrote while this one was closed.
     const isForeign = user?.type === "Bot" && sender?.login !== user.login;
-    return [{ kind: "review", pull, head: head?.sha }, ...(isForeign || action === "edited" ? [evaluate] : [])];
+    return [
+      { kind: "review", pull, head: head?.sha },
+      ...(isForeign || action === "edited" || action === "reopened" ? [evaluate] : []),
+    ];
   }
   const name = action === "labeled" ? label?.name?.toLowerCase() : undefined;
   if (name === VERDICT_LABEL || name === SECOND_OPINION_LABEL) {

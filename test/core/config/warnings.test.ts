@@ -32,6 +32,8 @@ it.each([
   ["steward:\n  rules:\n    - minimumAge: 1d\n      allow:", 3, "a key has no value"],
   ["steward:\n  rules:\n    - { match: { package: 'a, b' }, allow: [] }", 3, "For several, write a list"],
   ["steward:\n  rules:\n    - { match: { package: react@18 }, allow: [] }", 3, "with no version"],
+  ["steward:\n  rules:\n    - { match: { package: 'npm:react' }, allow: [] }", 3, "no ecosystem before it"],
+  ["steward:\n  rules:\n    - { match: { package: '@types/' }, allow: [] }", 3, "end it with *"],
   ["steward:\n  rules:\n    - { match: { repo: web }, allow: [] }", 3, "expected owner/name"],
   ["gate:\n  windows: [{ days: Weekdays }]", 2, "such as Mon-Fri"],
   ["gate:\n  windows: [{ hours: 9-16 }]", 2, "such as 09:00-16:00"],

@@ -14,6 +14,7 @@ import { enqueue, entriesAhead, openRevert, performMerge, writeMergeCommit } fro
 import { dequeue, moveBranch, moveHead, reopen, retarget } from "../events/pulls.ts";
 import {
   dismissReview,
+  editReview,
   removeReviewRequest,
   replyToThread,
   requestReviews,
@@ -27,7 +28,7 @@ import type { Side } from "../git/patch-lines.ts";
 import { checkRunJson, checkSuiteJson } from "../json/checks.ts";
 import { branchTip, madeOnGitHub, replayCommits, writeCommit } from "../state/commits.ts";
 import { found } from "../state/errors.ts";
-import type { Account, CheckRun, MergeMethod, Thread } from "../state/types.ts";
+import type { Account, CheckRun, MergeMethod, Review, Thread } from "../state/types.ts";
 import { findTeam, noteEvent } from "../state/world.ts";
 import type { SuiteOptions } from "./changes.ts";
 import {
@@ -138,11 +139,18 @@ export class SandboxPullRequest extends PullView {
   }
 
   dismiss(reviewId: number, by?: string): void {
-    const review = found(
+    dismissReview(this.pull, this.#review(reviewId), this.#account(by), "Dismissed");
+  }
+
+  editReview(reviewId: number, body: string, by?: string): void {
+    editReview(this.pull, this.#review(reviewId), body, this.#account(by));
+  }
+
+  #review(reviewId: number): Review {
+    return found(
       this.pull.reviews.find(({ id }) => id === reviewId),
       `There is no review ${reviewId}`,
     );
-    dismissReview(this.pull, review, this.#account(by), "Dismissed");
   }
 
   /** With no line, the comment is on the whole file. Gives the thread's id. */

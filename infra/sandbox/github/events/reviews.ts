@@ -103,6 +103,7 @@ export function setResolved(pull: Pull, thread: Thread, resolved: boolean, by: A
 export function editReview(pull: Pull, review: Review, body: string, by: Account): void {
   checkBody("PullRequestReview", body, { required: true });
   const changes = { body: { from: review.body } };
+  review.editedAt = timestamp(pull.repository.world);
   Object.assign(review, { body, updatedAt: timestamp(pull.repository.world) });
   emitOnPull(pull, "pull_request_review.edited", by, { review: reviewJson(pull, review, "webhook"), changes });
 }

@@ -33,6 +33,7 @@ export function reviewNode(viewer: Viewer, pull: Pull, review: Review): Node {
   return {
     ...authoredNode(viewer, pull, "PullRequestReview", review, `#pullrequestreview-${review.id}`),
     state: review.state,
+    lastEditedAt: review.editedAt,
     submittedAt: review.state === "PENDING" ? null : review.createdAt,
     authorCanPushToRepository: canPush(repository, review.author),
     commit: () => commitNode(viewer, repository, repository.history.get(review.commit)),

@@ -269,6 +269,7 @@ export interface Pull extends Conversation {
 export interface Review extends Authored {
   state: ReviewState;
   commit: string;
+  editedAt?: string;
 }
 
 export interface Dismissal extends Entity {

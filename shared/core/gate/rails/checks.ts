@@ -67,11 +67,17 @@ export function checksRail(facts: GateFacts): RailResult {
     );
   // A commit can have had results elsewhere before it was pushed here.
   const pushedAt = Math.max(Math.min(...pull.checks.map(({ since }) => since)), facts.headMovedAt ?? 0);
-  const startsBy = Math.max(pushedAt, Date.parse(pull.createdAt), retargetedAt(pull) ?? 0) + WORKFLOWS_START_WITHIN;
-  if (now < startsBy && !pull.checks.some(({ kind }) => kind === "workflow"))
-    return wait("checks-running", "no workflow has run, and more CI may yet start", "Signalbox looks again shortly.", {
-      lookAgainAt: isoTime(startsBy),
-    });
+  const openedAt = Date.parse(pull.createdAt);
+  const startsBy = Math.max(pushedAt, openedAt, retargetedAt(pull) ?? 0) + WORKFLOWS_START_WITHIN;
+  if (now < startsBy && !pull.checks.some(({ kind, since }) => kind === "workflow" && since >= openedAt))
+    return wait(
+      "checks-running",
+      "no workflow has run for this pull request, and more CI may yet start",
+      "Signalbox looks again shortly.",
+      {
+        lookAgainAt: isoTime(startsBy),
+      },
+    );
   const notes = [
     passed < ci.length && `${ci.length - passed} skipped`,
     ignored.length > 0 && `gate.ignoreChecks leaves out ${someOf(namesOf(ignored))}`,

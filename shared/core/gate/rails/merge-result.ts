@@ -6,7 +6,7 @@ import type { Change, GateFacts, GateFile, RailResult } from "../types.ts";
 import { changeClassRail } from "./change-class.ts";
 import { sizeRail } from "./size.ts";
 
-const UPDATE = "Update the branch, so that it shows what would land.";
+const UPDATE = "Update the branch, best by rebasing it, so that it shows what would land.";
 
 /** A pull request shows its change since it left the base. Renames and merge commits can make the merge do more. */
 export function mergeResultRail(facts: GateFacts): RailResult {
@@ -14,7 +14,7 @@ export function mergeResultRail(facts: GateFacts): RailResult {
   if (merged === undefined) return skip("the change as shown is held already");
   if (merged === "as-shown") return pass("the merge does exactly what the pull request shows");
   if (merged === "unknown") {
-    const next = "GitHub can take 12 hours to try it. Updating the branch settles it at once.";
+    const next = "GitHub can take 12 hours to try it. Rebasing the branch settles it at once.";
     return wait("merge-untried", `GitHub has not tried the merge into the newest ${pull.base} yet`, next, {
       isLagging: true,
     });
@@ -27,7 +27,7 @@ export function mergeResultRail(facts: GateFacts): RailResult {
     const reason = `${pull.base} has taken or dropped commits of this branch, so GitHub shows another change than would land`;
     return fail("merge-differs", reason, UPDATE);
   }
-  const problem = bumpProblem(change, merged) ?? problemOf(facts, merged) ?? uncheckedProblem(facts, merged);
+  const problem = bumpProblem(change, merged) ?? problemOf(facts, merged) ?? unshownProblem(facts, merged);
   return problem
     ? fail("merge-differs", `merging would do something else than the pull request shows: ${problem}`, UPDATE)
     : pass(`merged into the newest ${pull.base}, it still passes as harmless or as the same bump`);
@@ -39,15 +39,15 @@ function problemOf(facts: GateFacts, merged: Change): string | undefined {
   return [changeClassRail(asMerged), sizeRail(asMerged)].find(({ status }) => status !== "pass")?.reason;
 }
 
-/** Repository checks and code owners were asked about the edits that are shown. Without merge commits, others come only from a rename. */
-function uncheckedProblem({ config, change, rules, pull }: GateFacts, merged: Change): string | undefined {
-  const goesByPath = "unreadable" in rules || rules.needsCodeOwners || rules.needsNamedReviewers;
-  if (config.checks.length === 0 && !goesByPath && isLinear(pull)) return undefined;
-  const entryOf = ({ path, previousPath, status, editKey }: GateFile) =>
-    JSON.stringify([path, previousPath, status, editKey]);
+/** Reviews, checks, code owners, labels and CI's path filters all went by what is shown. */
+function unshownProblem({ config, change, pull }: GateFacts, merged: Change): string | undefined {
+  // A merge commit can make GitHub show the change from another text than the one that git merges from.
+  const part = isLinear(pull) ? "lines" : "inContext";
+  const entryOf = ({ path, previousPath, status, edit }: GateFile) =>
+    JSON.stringify([path, previousPath, status, edit?.[part]]);
   const [shown, real] = [change, merged].map(({ files }) => new Set(files.map(entryOf)));
-  // A file that drops out counts too: it may have been a check's `unless`.
-  const other = [...merged.files, ...change.files].find(
+  // A file that drops out may have been a check's `unless`.
+  const other = [...merged.files, ...(config.checks.length > 0 ? change.files : [])].find(
     (file) => !shown?.has(entryOf(file)) || !real?.has(entryOf(file)),
   );
   return other && `nobody was shown what it does to ${other.path}`;

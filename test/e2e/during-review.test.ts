@@ -1,0 +1,73 @@
+import { expect, it } from "vitest";
+import { HOUR, MINUTE } from "../../shared/util/time.ts";
+import { checkNamed, startShop } from "../support/shop.ts";
+
+const check = (when) => `checks:\n  - name: schema\n    when: ${when}\n    question: Does behaviour change?\n`;
+const CHECKED = { manual: true, settings: { approveCleanVerdicts: true }, config: check("db/") };
+const MIGRATION = { "db/a.js": "drop(); // BEHAVIOUR\n" };
+const CLEAN = { "src/b.js": "b(); // FLAWLESS\n" };
+
+/** Runs every stage but those that wait for the model. */
+async function whileModelThinks(shop, rounds = 4) {
+  for (let round = 0; round < rounds; round++) {
+    await shop.github.idle();
+    for (const queue of ["command", "plan", "gate", "publish"]) while (await shop.deliver(queue));
+    shop.clock.advance(MINUTE / 2);
+  }
+}
+
+it("gives the verdict of a review that was paused only once it is resumed", async () => {
+  const shop = await startShop(CHECKED);
+  const pull = await shop.repo.openPullRequest({ files: CLEAN, labels: ["ai-review"] });
+  await whileModelThinks(shop, 1);
+  pull.comment("/signalbox pause");
+  await whileModelThinks(shop, 2);
+  await shop.settle();
+  expect(pull.reviews).toEqual([]);
+  await shop.command(pull, "/signalbox resume");
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["APPROVED"]);
+});
+
+it("takes no outside verdict during a pause", async () => {
+  const shop = await startShop({ model: "none", settings: { approveCleanVerdicts: true } });
+  const pull = await shop.open(CLEAN);
+  await shop.postAs("maintainer", pull, "claim");
+  await shop.command(pull, "/signalbox pause");
+  const answer = await shop.postAs("maintainer", pull, "complete", { head: pull.head, findings: [] });
+  expect([JSON.stringify(answer), pull.reviews]).toEqual([expect.stringContaining("is paused"), []]);
+});
+
+it("shows a reopened pull request none of the green checks that another earned at its commit", async () => {
+  const shop = await startShop(CHECKED);
+  await shop.repo.setBranch("top", await shop.repo.commit({ branch: "middle", files: MIGRATION }));
+  const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "x\n" } });
+  const first = await shop.open(undefined, { head });
+  await shop.during(() => first.close());
+  await shop.open(undefined, { head, base: "middle" });
+  await shop.during(() => first.label("second-opinion"));
+  await first.reopen();
+  await whileModelThinks(shop);
+  for (const name of ["Signalbox / schema", "Signalbox gate"])
+    expect(checkNamed(first, name).conclusion).not.toBe("success");
+});
+
+it("takes back a green check at the first look after the base was force-pushed", async () => {
+  const shop = await startShop(CHECKED);
+  const before = shop.repo.head();
+  await shop.repo.commit({ files: MIGRATION });
+  const pull = await shop.open(CLEAN);
+  shop.clock.advance(HOUR);
+  await shop.during(() => shop.repo.setBranch("main", before));
+  shop.clock.advance(5000);
+  pull.comment("/signalbox gate");
+  await whileModelThinks(shop);
+  expect(checkNamed(pull, "Signalbox / schema").conclusion).toBe("action_required");
+});
+
+it.each(["db/, api/", "|\n      db/\n      api/", "DB/"])(
+  "asks a check whose paths are written as %j",
+  async (when) => {
+    const shop = await startShop({ config: check(when) });
+    expect(checkNamed(await shop.open(MIGRATION), "Signalbox / schema").conclusion).toBe("failure");
+  },
+);
