@@ -118,6 +118,9 @@ it("does not take what did not run for a pass", async () => {
       "failing: test (20)",
     ],
     [[lint, coverage, skipped, { run: { ...skipped, ...later } }], "an ignored job failed: test"],
+    [[lint, { run: {} }, { status: "in_progress" }, { ...lint, ...later }], "still running: test"],
+    [[lint, { run: {} }, cancelled, { ...lint, ...later }], "failing: test"],
+    [[lint, { run: cancelled }, { ...lint, ...later }, cancelled], "failing: test"],
     [[failed, { ...cancelled, ...again }, { ...lint, ...later }], "failing: test"],
     [[lint, coverage, { name: MATRIX, ...skipped }, { name: "test (summary)" }], "an ignored job failed: test"],
     [
@@ -164,7 +167,15 @@ it("merges past skips, superseded runs, and Apps that are silent or private", as
     [{ name: BARE_MATRIX, ...cancelled }, deploy, later, { ...deploy, ...later }],
     [{ name: BARE_MATRIX, ...cancelled }, later, { ...coverage, ...later }],
     [cancelled, { name: BARE_MATRIX, ...skipped }, later, { ...lint, ...later }, { ...coverage, ...later }],
-    [{ name: MATRIX, status: "queued" }, { run: cancelled }, later],
+    [
+      {},
+      { name: "scan", app: "scanner", status: "in_progress" },
+      { name: "scan", app: "scanner", ...skipped, ...again },
+    ],
+    [
+      ...[lint, { name: MATRIX }].map((job) => ({ ...job, ...cancelled })),
+      ...[rerunAll, { ...lint, ...failed }, leg, rerunAll, lint, leg, { workflow: "Tests" }],
+    ],
     [failed, { ...lint, ...failed }, again, { ...lint, ...failed, ...again }, later, { ...lint, ...later }],
     [failed, coverage, again],
     [{}, deploy, { ...coverage, workflow: "Coverage" }],
@@ -295,8 +306,14 @@ it.each([failed, cancelled])("waits for a rerun that has not come to the job tha
   expect(pull.merged).toBe(true);
 });
 
-it("ignores no matrix for a word in its name's expression", async () => {
-  const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["*node*"] } } } });
-  const steps = [lint, { ...leg, ...cancelled }, { ...lint, ...later }, { name: MATRIX, ...skipped, ...later }];
-  expect(reasonOf(await shop.post(await openWith(shop, steps), "what-if"), "checks")).toBe("failing: test (20)");
+it.each([
+  ["*node*", "fail"],
+  ["test ()", "fail"],
+  ["test (*)", undefined],
+  [MATRIX, undefined],
+])("with %s ignored, answers %s for a matrix skipped behind an ignored failure", async (entry, status) => {
+  const gate = { ignoreChecks: ["coverage", entry] };
+  const shop = await startShop({ model: "none", settings: { defaults: { gate } } });
+  const pull = await openWith(shop, [lint, coverage, { name: MATRIX, ...skipped }]);
+  expect(holds(await shop.post(pull, "what-if")).checks).toBe(status);
 });

@@ -123,7 +123,7 @@ it.each([
   ["a new page", { "docs/new.md": "New.\n" }, { "src/b.js": "1\n" }, true],
   ["a page in a new folder", { "docs/new/a.md": "New.\n" }, { "src/b.js": "1\n" }, true],
   ["a removed page", { "docs/notes.md": null }, { "src/b.js": "1\n" }, true],
-  ["a page that both edit", EDIT, { "docs/notes.md": `Top\n${NOTES}` }, true],
+  ["a page that both edit", EDIT, { "docs/notes.md": `Top\n${NOTES}` }, false],
   ["a page in a moved folder", { "docs/new.md": "New.\n" }, { "docs/notes.md": null, "src/notes.md": NOTES }, false],
   ["the removal of a moved page", { "docs/notes.md": null }, { "docs/notes.md": null, "AGENTS.md": NOTES }, false],
 ])("needs no fresh trial merge for %s", async (_name, files, onBase, isKnown) => {

@@ -1,9 +1,9 @@
 import { expect, it } from "vitest";
 import { accountOf } from "../../infra/sandbox/github/control/changes.ts";
-import { writeCommit } from "../../infra/sandbox/github/state/commits.ts";
+import { madeOnGitHub, writeCommit } from "../../infra/sandbox/github/state/commits.ts";
 import { HOUR } from "../../shared/util/time.ts";
 import { NOTES } from "../support/history.ts";
-import { holds, reasonOf, startShop } from "../support/shop.ts";
+import { DEPENDABOT, holds, reasonOf, startShop } from "../support/shop.ts";
 
 const AUTO = { autonomy: "auto" };
 const TERMS = "docs/legal/terms.md";
@@ -49,8 +49,11 @@ it("merges an honest follow-up once it is updated, and says so until then", asyn
 
 const LINE = "A placeholder.\n";
 const listed = (first, second, third) => `# Allowed\n${first}a\nb\nc\n${second}${NOTES}# Forbidden\n${third}d\n`;
+const table = (row) => `\n| Name |\n|---|\n${row}\nAsk first.\n\n`;
+const tables = (first, second) => `# Allowed\n${table(first)}${NOTES}# Forbidden\n${table(second)}End\n`;
 
 it.each([
+  ["a look-alike table", tables(LINE, ""), tables("", LINE), { [TERMS]: tables(LINE, LINE) }],
   ["an edit", FLAGGED, NOTES, { [TERMS]: `${FLAGGED}More.\n` }],
   ["a rename", FLAGGED, NOTES, { [TERMS]: null, "docs/legal/use.md": FLAGGED }],
   ["a moved line", listed(LINE, "", ""), listed("", "", LINE), { [TERMS]: listed("", LINE, "") }],
@@ -69,25 +72,69 @@ it.each([
   expect(reasonOf(await shop.post(pull, "expedite", AUTO), "merge-result")).toContain("what it does to docs/legal/");
 });
 
-it("does not guess that a file which excuses a check stays in the merge", async () => {
+async function expediteOnceTried(shop, pull) {
+  await shop.during(() => shop.post(pull, "expedite", AUTO));
+  shop.clock.advance(12 * HOUR);
+  await shop.during(() => shop.runSchedule({ v: 1 }));
+  return (await shop.get(pull, "proposal")).rails.find(({ id }) => id === "merge-result").status;
+}
+
+it("holds a branch whose file that excuses a check drops out of the merge", async () => {
   const files = { [TERMS]: NOTES, "CHANGELOG.md": "old\n" };
   const shop = await startShop({ config: `${CHECK}    unless: CHANGELOG.md\n`, files });
   const entry = { "CHANGELOG.md": "new\nold\n" };
   const pull = await shop.open({ [TERMS]: FLAGGED, ...entry });
   await shop.repo.commit({ files: entry });
-  expect(holds(await shop.post(pull, "expedite", AUTO))).toMatchObject({ "merge-result": "wait" });
+  expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual(["fail", false]);
 });
 
-it("merges a branch that was updated with a merge commit, after the base edits far from its lines", async () => {
+const ONE_TYPO = NOTES.replace("Note 3\n", "Note three\n");
+
+it.each([
+  ["brings back lines that the base removed", "T\nB\nB\nP\nE\n", "T\nP\nB\nB\nE\n", "T\nP\nE\n", false],
+  ["keeps the base's edit", NOTES, `${NOTES}More.\n`, `Top\n${NOTES}`, true],
+  ["repeats one of the base's edits", NOTES, `${ONE_TYPO}More.\n`, ONE_TYPO, true],
+])("waits for GitHub's trial of a page that both edit, which %s", async (_name, old, onBranch, onBase, merges) => {
+  const shop = await startShop({ model: "none", files: { [TERMS]: old } });
+  const pull = await shop.open({ [TERMS]: onBranch });
+  await shop.repo.commit({ files: { [TERMS]: onBase } });
+  expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual([merges ? "pass" : "fail", merges]);
+});
+
+it.each([
+  ["src/c.js", true],
+  [TERMS, false],
+])("after a merge commit on the branch and an edit of %s on the base, merges: %s", async (path, merges) => {
   const shop = await startShop({ model: "none", files: { [TERMS]: NOTES } });
   const pull = await shop.open({ [TERMS]: `${NOTES}More.\n` });
   await shop.repo.commit({ files: { "src/b.js": "1\n" } });
   await pull.updateBranch();
-  await shop.repo.commit({ files: { [TERMS]: `Top\n${NOTES}` } });
   await shop.during(() => pull.setCheck());
-  shop.clock.advance(12 * HOUR);
-  await shop.during(() => shop.post(pull, "expedite", AUTO));
-  expect(await shop.repo.readFile(TERMS)).toBe(`Top\n${NOTES}More.\n`);
+  await shop.repo.commit({ files: { [path]: `Top\n${NOTES}` } });
+  expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual([merges ? "pass" : "fail", merges]);
+});
+
+it("holds a bump whose merge also makes it on a line that the base rolled back", async () => {
+  const path = ".github/workflows/ci.yml";
+  const job = (name, version) =>
+    `  ${name}:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: made/tool@v1.0.${version}\n      - run: echo ${name}\n`;
+  const flow = (test, deploy) => ({ [path]: `on: push\njobs:\n${job("test", test)}${job("deploy", deploy)}` });
+  const steward = { rules: [{ match: { ecosystem: "actions" }, allow: ["patch"] }] };
+  const shop = await startShop({ model: "none", settings: { defaults: { steward } }, files: flow(0, 1) });
+  const pull = await shop.open(flow(1, 1), { author: DEPENDABOT });
+  const rollback = await shop.open(flow(0, 0));
+  await shop.repo.commit({ files: { "docs/other.md": "o\n" } });
+  await pull.updateBranch();
+  await rollback.merge({ method: "merge" });
+  const { repository } = pull.pull;
+  const join = writeCommit(
+    repository,
+    { tree: repository.history.get(pull.head).tree, parents: [pull.head, rollback.head], message: "Join" },
+    madeOnGitHub(repository, accountOf(repository, "maintainer")),
+  );
+  await pull.pushCommit(join, "maintainer");
+  await shop.during(() => pull.setCheck());
+  expect(reasonOf(await shop.post(pull, "steward", AUTO), "merge-result")).toContain(`what it does to ${path}`);
 });
 
 it.each([
@@ -97,12 +144,5 @@ it.each([
   const shop = await startShop({ config: CHECK, files: { "docs/draft.md": NOTES } });
   const pull = await shop.open({ "docs/draft.md": null, [TERMS]: NOTES });
   await shop.repo.commit({ files: { [edited]: FLAGGED } });
-  await shop.during(() => shop.post(pull, "expedite", AUTO));
-  shop.clock.advance(12 * HOUR);
-  await shop.during(() => shop.runSchedule({ v: 1 }));
-  const { rails } = await shop.get(pull, "proposal");
-  expect([pull.merged, rails.find(({ id }) => id === "merge-result").status]).toEqual([
-    merges,
-    merges ? "pass" : "fail",
-  ]);
+  expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual([merges ? "pass" : "fail", merges]);
 });

@@ -4,7 +4,6 @@ import { type Depth, describeChange, type ReadSides } from "../../core/gate/desc
 import { replayEdit } from "../../core/gate/replay-edit.ts";
 import type { Change } from "../../core/gate/types.ts";
 import type { ChangedFile } from "../../core/pull/types.ts";
-import { pathMatcher } from "../../util/globs.ts";
 import type { PullContext } from "./open-pull.ts";
 
 /**
@@ -12,12 +11,10 @@ import type { PullContext } from "./open-pull.ts";
  * its own trial of the merge only at a push to the branch, or after 12 hours.
  */
 export async function predictMerge(context: PullContext, shown: Change, depth: Depth): Promise<Change | undefined> {
-  const { client, pull, services, config } = context;
+  const { client, pull, services } = context;
   const { mergeBase, files } = await compare(client, pull.baseSha, pull.head);
   if (!(await staysInPlace(context, mergeBase, files))) return undefined;
   const changed = new Set(files.map(({ path }) => path));
-  // If the base has made the same edit, the file drops out of the merge, and excuses no check.
-  const mayExcuse = pathMatcher(config.checks.flatMap(({ unless = [] }) => unless));
   let isCertain = true;
 
   async function read(requests: readonly FileRequest[], maxBytes: number): ReturnType<ReadSides> {
@@ -26,13 +23,11 @@ export async function predictMerge(context: PullContext, shown: Change, depth: D
     );
     const wanted = requests.flatMap(({ path }, index) => commits[index]?.map((sha) => ({ sha, path })) ?? []);
     const found = await readFiles(client, wanted, maxBytes);
-    return commits.map(({ length }, index) => {
+    return commits.map(({ length }) => {
       const [onto, before, after] = found.splice(0, length);
       if (length === 1) return onto;
       if (onto?.oid === before?.oid) return after;
-      isCertain &&= !mayExcuse(requests[index]?.path ?? "");
-      if (maxBytes === 0) return after;
-      // Anyone can shape a settings file so that git lines it up otherwise. Only bots and writers edit a bump's files.
+      // Anyone can shape a page so that git lines it up otherwise. Only bots and writers edit a bump's files.
       const text =
         depth === "bump" && before?.text && after?.text && onto?.text && replayEdit(before.text, after.text, onto.text);
       isCertain &&= Boolean(text);

@@ -50,7 +50,7 @@ const EXPRESSIONS = /\$\{\{.*?(?:\}\}|$)|\b(?:matrix|inputs|needs)\..*/g;
 
 export function ignoredChecks({ gate }: Config, { requiredChecks }: BranchRules): IsIgnored {
   return (name) =>
-    matchesText(name.replace(EXPRESSIONS, ""), gate.ignoreChecks) &&
+    (gate.ignoreChecks.includes(name) || matchesText(name.replace(EXPRESSIONS, "\0"), gate.ignoreChecks)) &&
     !requiredChecks.some((check) => check.name === name);
 }
 
@@ -66,7 +66,12 @@ export function keepRunsApart(checks: readonly Check[], sameBaseSince: number): 
 /** A rerun replaces earlier attempts, unless it was skipped. A job of the same name in another workflow replaces nothing. */
 function newestResults(checks: readonly Check[]): Check[] {
   const results = new Map<string, Check>();
-  for (const check of checks.toSorted((one, other) => one.attempt - other.attempt)) {
+  // Some Apps end a check by posting it again. In a workflow, that would be a second job of the same name.
+  const isEnded = (check: Check) =>
+    check.state === "pending" &&
+    check.source !== "github-actions" &&
+    checks.some(({ suite, name, attempt }) => suite === check.suite && name === check.name && attempt > check.attempt);
+  for (const check of checks.filter((one) => !isEnded(one)).sort((one, other) => one.attempt - other.attempt)) {
     const key = JSON.stringify([check.kind, check.producer, check.name]);
     if (check.state !== "skipped" || !results.has(key)) results.set(key, check);
   }

@@ -1,7 +1,8 @@
-import { digest } from "../../util/digest.ts";
+import { formatOf } from "../dependencies/formats.ts";
 import { inspectDependencyChange } from "../dependencies/inspect.ts";
 import type { ChangedPath, DependencyChange, FileRequest, InspectOptions, Refusal } from "../dependencies/types.ts";
 import type { ChangedFile, StoredFile } from "../pull/types.ts";
+import { editOf } from "./file-edits.ts";
 import { classify } from "./harmless-files.ts";
 import { hasSettings, settingsProblem } from "./settings-edits.ts";
 import type { Change, GateFile } from "./types.ts";
@@ -60,7 +61,8 @@ export async function describeChange(
     const { path, previousPath, status } = file;
     const found = sidesOf(file).map((side) => known.get(keyOf(side))?.mode);
     const modes = found.every((mode) => mode !== undefined) ? found : undefined;
-    return { path, previousPath, status, modes, edit: inspected ? undefined : editOf(file) };
+    const isCompared = mayPass && depth !== "paths" && formatOf(path)?.kind !== "lockfile";
+    return { path, previousPath, status, modes, edit: isCompared ? editOf(file) : undefined };
   });
   return {
     files: described,
@@ -68,15 +70,6 @@ export async function describeChange(
     dependencies: inspected && withModeProblems(inspected, described),
     unsafeSetting: inspected ? undefined : settingsProblem(files, (file) => known.get(keyOf(file))?.text),
   };
-}
-
-/** A move brings all of a file's text to a new place, so there all of it counts. */
-function editOf({ status, patch = "", oid }: ListedFile): GateFile["edit"] {
-  const whole = patch === "" || status === "renamed" ? oid : undefined;
-  const lines = patch.split("\n").filter((line) => !line.startsWith("@@"));
-  // Git can line the same edit up in more than one way.
-  const changed = lines.filter((line) => /^[+-]/.test(line)).sort();
-  return { lines: digest(whole, changed), inContext: digest(whole, lines) };
 }
 
 function keyOf({ side, path }: FileRequest): string {

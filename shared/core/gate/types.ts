@@ -6,6 +6,7 @@ import type { Freeze } from "../policy/calendar.ts";
 import type { Alert, BranchRules, Pull, Unreadable, VulnerableVersion } from "../pull/types.ts";
 import type { ReleaseVerdict, VerdictWithEvidence } from "../releases/types.ts";
 import type { Finding, ReviewStatus } from "../review/types.ts";
+import type { FileEdit } from "./file-edits.ts";
 import type { Hold } from "./landing/holds.ts";
 import type { Refresh } from "./landing/refresh.ts";
 import type { Rerun } from "./landing/rerun.ts";
@@ -65,8 +66,8 @@ export type Operation = "steward" | "expedite";
 export interface GateFile extends ChangedPath {
   /** The modes of the sides that exist. Absent when they were not read. */
   modes?: string[];
-  /** Digests of the lines that change, and of those with the lines around them. A bump is compared by its versions instead. */
-  edit?: { lines: string; inContext: string };
+  /** Absent for a lockfile, which is compared by its versions, and in a change that cannot merge. */
+  edit?: FileEdit;
 }
 
 /** What two commits fix for good, so it is read once. */

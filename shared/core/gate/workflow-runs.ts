@@ -28,7 +28,10 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
 
 /** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
 export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
-  if (job.state !== "cancelled" && job.state !== "pending") return false;
+  if (job.state !== "cancelled") return false;
+  // GitHub files a check that any workflow posts under the commit's first run, which may be long over.
+  const wasCutShort = checks.some((run) => run.kind === "workflow" && run.suite === job.suite && hasFailed(run));
+  if (!wasCutShort && !job.isEarlierAttempt) return false;
   const lastVerdict = checks
     .filter((other) => other.kind === "run" && other.producer === job.producer && other.name === job.name)
     .sort((one, other) => one.attempt - other.attempt)
@@ -36,9 +39,10 @@ export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: Is
   // Cancelling a job does not clear the failure before it.
   if (lastVerdict?.state === "failed") return false;
   const jobs = jobsBeside(job, checks);
-  return runsAfter(job, checks).some(
-    (later) => lacks(later, job, checks) && makesUpFor(later, jobs, checks, isIgnored),
-  );
+  const cameAfter = (later: Check) => jobsBeside(later, checks).some(({ attempt }) => attempt > job.attempt);
+  return runsAfter(job, checks)
+    .filter(cameAfter)
+    .some((later) => lacks(later, job, checks) && makesUpFor(later, jobs, checks, isIgnored));
 }
 
 /** Whether the newest run of its workflow no longer has a job of this name. */
@@ -63,11 +67,11 @@ function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Chec
     // Several jobs can share a name.
     const [was, is] = [named(before, job), named(after, job)];
     const skips = is.filter(({ state }) => state === "skipped").length;
-    if (was.some(({ state }) => state === "failed")) return skips === 0 && is.length >= was.length;
+    // GitHub does not tell earlier attempts apart. A name repeats there, and a skip in one excuses none in another.
+    const had = was.filter(({ isEarlierAttempt }) => !isEarlierAttempt).length;
+    if (was.some(({ state }) => state === "failed")) return skips === 0 && is.length >= Math.max(had, 1);
     if (was.some(isUnfinished)) return skips === 0 && (is.length > 0 || mayLoseNames);
-    // GitHub does not tell earlier attempts apart, so a skip in one says nothing of what another left unfinished.
-    const excused = was.filter(({ isEarlierAttempt }) => !isEarlierAttempt).length;
-    return skips <= excused || passedBefore(named(counted, job), checks);
+    return skips <= had || passedBefore(named(counted, job), checks);
   });
 }
 

@@ -60,7 +60,7 @@ export function checksRail(facts: GateFacts): RailResult {
     return wait(
       "no-ci",
       ci.length === 0
-        ? "no CI has reported on this commit, and no CI is not green"
+        ? `no CI has reported on this commit${ignored.length > 0 ? " but ignored checks" : ""}, and no CI is not green`
         : `no CI passed on this commit; skipped or neutral: ${someOf(namesOf(ci))}`,
       "Signalbox looks again when CI reports. If none runs here, add a check or merge by hand.",
       { needsPerson: true },

@@ -1,6 +1,8 @@
 import { someOf } from "../../../util/text.ts";
+import { formatOf } from "../../dependencies/formats.ts";
 import { isLinear } from "../../pull/history.ts";
 import { bumpsBeyond } from "../bumps.ts";
+import { isPartOf } from "../file-edits.ts";
 import { fail, pass, skip, wait } from "../results.ts";
 import type { Change, GateFacts, GateFile, RailResult } from "../types.ts";
 import { changeClassRail } from "./change-class.ts";
@@ -42,15 +44,18 @@ function problemOf(facts: GateFacts, merged: Change): string | undefined {
 /** Reviews, checks, code owners, labels and CI's path filters all went by what is shown. */
 function unshownProblem({ config, change, pull }: GateFacts, merged: Change): string | undefined {
   // A merge commit can make GitHub show the change from another text than the one that git merges from.
-  const part = isLinear(pull) ? "lines" : "inContext";
-  const entryOf = ({ path, previousPath, status, edit }: GateFile) =>
-    JSON.stringify([path, previousPath, status, edit?.[part]]);
-  const [shown, real] = [change, merged].map(({ files }) => new Set(files.map(entryOf)));
+  const mustBeExact = !isLinear(pull) && !change.dependencies;
+  function isShown({ path, previousPath, status, edit }: GateFile): boolean {
+    const shown = change.files.find((file) => file.path === path);
+    if (shown?.status !== status || shown.previousPath !== previousPath) return false;
+    if (!edit || !shown.edit) return formatOf(path)?.kind === "lockfile";
+    return mustBeExact ? edit.exact === shown.edit.exact : isPartOf(edit, shown.edit);
+  }
   // A file that drops out may have been a check's `unless`.
-  const other = [...merged.files, ...(config.checks.length > 0 ? change.files : [])].find(
-    (file) => !shown?.has(entryOf(file)) || !real?.has(entryOf(file)),
-  );
-  return other && `nobody was shown what it does to ${other.path}`;
+  const isDropped = ({ path }: GateFile) =>
+    config.checks.length > 0 && !merged.files.some((file) => file.path === path);
+  const other = merged.files.find((file) => !isShown(file)) ?? change.files.find(isDropped);
+  return other && `what it does to ${other.path} is not the edit that is shown`;
 }
 
 /** Policy and evidence judge the bumps that are shown, so the merge may make no other. */
