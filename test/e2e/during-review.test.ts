@@ -71,3 +71,40 @@ it.each(["db/, api/", "|\n      db/\n      api/", "DB/"])(
     expect(checkNamed(await shop.open(MIGRATION), "Signalbox / schema").conclusion).toBe("failure");
   },
 );
+
+it.each([false, true])(
+  "lets no second pull request answer a check that the first never had; paused: %s",
+  async (isPaused) => {
+    const shop = await startShop();
+    await shop.repo.setBranch("top", await shop.repo.commit({ branch: "middle", files: MIGRATION }));
+    const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "x\n" } });
+    const first = await shop.open(undefined, { head });
+    if (isPaused) await shop.command(first, "/signalbox pause");
+    for (const branch of ["main", "middle"])
+      await shop.repo.commit({ branch, files: { ".github/signalbox.yml": check("db/") } });
+    await shop.during(() => shop.repo.openPullRequest({ head, base: "middle" }));
+    expect(checkNamed(first, "Signalbox / schema").conclusion).toBe(isPaused ? "action_required" : "failure");
+  },
+);
+
+it.each(["before its job runs", "after the review"])(
+  "reviews no fork against a base that it chose %s",
+  async (when) => {
+    const shop = await startShop();
+    await shop.repo.setBranch("release", shop.repo.head());
+    await shop.repo.commit({ files: { "src/new.js": "n();\n" } });
+    const pull = await shop.open(CLEAN, { fork: true, author: "outsider" });
+    const { webhooks } = shop.github;
+    const { transport } = webhooks;
+    if (when === "before its job runs") webhooks.transport = () => 202;
+    await shop.command(pull, `/signalbox review ${pull.head}`);
+    const late = when === "before its job runs" ? webhooks.deliveries.slice(-1) : [];
+    webhooks.transport = transport;
+    shop.clock.advance(2000);
+    const { calls } = await shop.during(async () => {
+      await pull.retarget("release", "outsider");
+      for (const delivery of late) await webhooks.post(delivery);
+    });
+    expect([calls, pull.comments.at(-1).body.includes("base branch has changed")]).toEqual([[], late.length > 0]);
+  },
+);

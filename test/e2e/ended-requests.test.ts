@@ -184,15 +184,18 @@ it("refuses a button that was shown before the base was force-pushed", async () 
   expect(pull.comments.at(-1).body).toContain("force-pushed after that button was shown");
 });
 
-it.each(["/signalbox pause until Monday", "/signalbox pause.", "/signalbox Pause!"])("stops at %s", async (body) => {
-  const shop = await startShop({ model: "none" });
-  const pull = await shop.open({ "docs/a.md": "a\n" });
-  await shop.during(() => pull.setCheck(RUNNING));
-  await shop.command(pull, "/signalbox merge");
-  await shop.command(pull, body);
-  await shop.during(() => pull.setCheck({ name: "late" }));
-  expect(pull.merged).toBe(false);
-});
+it.each(["/signalbox pause until Monday", "/signalbox pause.", "/signalbox review\n/signalbox Pause!"])(
+  "stops at %s",
+  async (body) => {
+    const shop = await startShop({ model: "none" });
+    const pull = await shop.open({ "docs/a.md": "a\n" });
+    await shop.during(() => pull.setCheck(RUNNING));
+    await shop.command(pull, "/signalbox merge");
+    await shop.command(pull, body);
+    await shop.during(() => pull.setCheck({ name: "late" }));
+    expect(pull.merged).toBe(false);
+  },
+);
 
 it("withdraws an approval whose marker someone has edited", async () => {
   const shop = await startShop({ model: "none" });
@@ -203,4 +206,47 @@ it("withdraws an approval whose marker someone has edited", async () => {
   await pull.push({ files: { "src/b.js": "1\n" }, by: "maintainer" });
   await shop.during(() => pull.editReview(pull.reviews[0].id, withMarker("verdict", pull.head, "Fine.")));
   expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
+});
+
+it("does not put back what a person took out of the queue, when a command's job is tried again", async () => {
+  const shop = await startShop({ model: "none", manual: true });
+  shop.repo.addRuleset({ mergeQueue: true });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.command(pull, "/signalbox gate");
+  shop.github.intercept({ match: "POST /repos/{owner}/{repo}/issues/{issue_number}/comments", fault: "502-before" });
+  pull.comment("/signalbox merge");
+  await shop.github.idle();
+  await shop.deliver("command");
+  expect(pull.queued).toBe(true);
+  shop.clock.advance(2 * MINUTE);
+  await shop.during(() => pull.dequeue("maintainer"));
+  await pass(shop, 20 * MINUTE);
+  expect([pull.queued, pull.comments.at(-1).body]).toEqual([false, expect.stringContaining("Not merged")]);
+});
+
+it("keeps no second request beside a place in the queue", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.addRuleset({ mergeQueue: true });
+  const pull = await shop.openBump();
+  await shop.command(pull, "/signalbox merge");
+  await shop.during(() => pull.setCheck(RUNNING));
+  await shop.command(pull, "/signalbox merge");
+  await pass(shop, 2 * MINUTE);
+  await shop.during(() => pull.dequeue("maintainer"));
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(pull.queued).toBe(false);
+});
+
+it("is not held by an approval that GitHub dismissed at a retarget", async () => {
+  const shop = await startShop({ model: "none" });
+  await shop.repo.setBranch("release", shop.repo.head());
+  for (const branch of ["main", "release"]) shop.repo.protect({ approvals: 1, dismissStale: true }, branch);
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  shop.clock.advance(5000);
+  await shop.during(() => pull.retarget("release"));
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
 });

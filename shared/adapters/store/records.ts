@@ -25,8 +25,9 @@ export interface SteeringState {
   /** When it was last known to be paused, and a writer's newest resume. Commands can arrive out of order. */
   pausedAt?: number;
   resumedAt?: number;
-  /** The head of a fork that a maintainer asked to have reviewed. */
+  /** The head of a fork that a maintainer asked to have reviewed, and the `baseKeyOf` its base then. */
   trustedForkHead?: string;
+  trustedForkBase?: string;
 }
 
 export interface GateState {
@@ -37,6 +38,8 @@ export interface GateState {
   /** When the newest check event came whose evaluation was put off. */
   putOffAt?: number;
   mandate?: Mandate;
+  /** When the newest command to merge that has been acted on was given. */
+  commandAt?: number;
   /** What the newest `auto` sweep found. A retry of its job asks about that, not about what has come since. */
   sweepSaw?: { sweepId: string; head: string; base: string; lastEventId: string };
   /** The newest few. */
@@ -157,7 +160,7 @@ export interface ReviewRun {
   mergeBase?: string;
   /** Dedupe starts when each of these has reported. See `partKey`. */
   parts: string[];
-  request: Omit<JobOf<"review">, "kind" | "pull" | "head">;
+  request: Omit<JobOf<"review">, "kind" | "pull" | "head" | "base">;
 }
 
 export type Opinion = "first" | "second";

@@ -5,7 +5,7 @@ import { type ParsedCommand, parseFields } from "../../core/commands/parse.ts";
 import type { Autonomy } from "../../core/config/settings.ts";
 import { standingOf } from "../../core/gate/pull-standing.ts";
 import { ASK_AGAIN } from "../../core/gate/results.ts";
-import { baseKeyOf } from "../../core/pull/history.ts";
+import { baseKeyOf, retargetedAt } from "../../core/pull/history.ts";
 import type { Thread } from "../../core/pull/types.ts";
 import { FOLLOW_UP_FORM, HELP, SELF_REVIEW_FORM } from "../../core/render/help.ts";
 import { renderLearned, renderLessons } from "../../core/render/lessons.ts";
@@ -93,6 +93,11 @@ async function review(invocation: Invocation): Promise<string> {
   if (named.length > 0 || (context.pull.isFork && person.canWrite)) {
     await headSeen({ ...invocation, name: isFull ? "review full" : "review", args: named });
   }
+  if (context.pull.isFork && (retargetedAt(context.pull) ?? 0) >= at)
+    throw new Refused(
+      "base-changed",
+      `The base branch has changed since, and is now ${context.pull.base}. ${ASK_AGAIN}`,
+    );
   const asked = await askForReview(context, person, {
     verdict: head === undefined,
     fullSince: isFull ? at : undefined,
@@ -133,6 +138,7 @@ async function consultGate({ context, person, at }: Invocation, autonomy: Autono
       askedAt: at,
       head,
       base: pull.base,
+      isCommand: true,
     },
     AT_ONCE,
   );

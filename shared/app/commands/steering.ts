@@ -1,3 +1,4 @@
+import { baseKeyOf } from "../../core/pull/history.ts";
 import { sameLogin } from "../../core/pull/logins.ts";
 import { renderDecline } from "../../core/render/lessons.ts";
 import { lessonIdOf } from "../../core/review/lessons.ts";
@@ -37,7 +38,8 @@ export async function askForReview(
   requireAuthorOrWriter(context, person);
   requireOpen(context);
   requireUnpaused(context);
-  if (pull.isFork) await changeSteering(records, () => ({ trustedForkHead: pull.head }));
+  if (pull.isFork)
+    await changeSteering(records, () => ({ trustedForkHead: pull.head, trustedForkBase: baseKeyOf(pull) }));
   await services.queues.send({ kind: "review", pull: ref, ...options });
   if (!options.verdict || mayGiveVerdict(context, true)) return { head: pull.head };
   const { verb, reason } = watchOf(context);

@@ -22,6 +22,8 @@ export interface GateRequest {
   base?: string;
   limits?: Partial<SizeLimits>;
   sweepId?: string;
+  /** A comment or a click. */
+  isCommand?: boolean;
 }
 
 /** A request with every default filled in. */
@@ -52,13 +54,17 @@ export function questionFor(context: PullContext, request: GateRequest): GateQue
 }
 
 /** What is asked after an event, when nobody has asked for anything. */
-export function eventQuestion(context: PullContext): GateQuestion {
+function eventQuestion(context: PullContext): GateQuestion {
   return questionFor(context, { autonomy: "propose", askedBy: "event", askedAt: context.services.now() });
 }
 
 export function mandateQuestion({ pull }: PullContext, mandate: Mandate): GateQuestion {
   const { base, head: _head, bumpsKey, ...rest } = mandate;
   return { ...rest, autonomy: "auto", expected: { head: pull.head, base }, followsRebases: bumpsKey !== undefined };
+}
+
+export function standingQuestion(context: PullContext, mandate: Mandate | undefined): GateQuestion {
+  return mandate ? mandateQuestion(context, mandate) : eventQuestion(context);
 }
 
 function operationFor({ pull, services }: PullContext): Operation {

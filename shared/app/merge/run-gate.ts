@@ -36,7 +36,7 @@ import { noticeRevert } from "./landing/remember.ts";
 import { bumpsKeyOf, keepsWaiting, liveMandate, mandateFrom } from "./mandate.ts";
 import { afterClosing, showProposal, storeProposal, toProposal } from "./proposals.ts";
 import type { GateRequest } from "./question.ts";
-import { eventQuestion, mandateQuestion, questionFor } from "./question.ts";
+import { questionFor, standingQuestion } from "./question.ts";
 import { isQueuedByUs, noteFinished, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
 
 export interface GateRun {
@@ -67,28 +67,40 @@ export function askGate(
   patience: Patience,
 ): Promise<GateRun> {
   return withGate(services, ref, patience, async (context, earlier) => {
-    // A person's request allows more than a sweep's, so a sweep neither replaces nor renews it.
-    const isPassingBy = request.sweepId && isQueuedByUs(context, earlier) && !earlier?.sentWith?.sweepId;
-    const asked = isPassingBy ? eventQuestion(context) : questionFor(context, request);
     const standing = await liveMandate(context);
-    const { sweepId, expected, lastEventId = "" } = asked;
-    const isAutoSweep = asked.autonomy === "auto" && sweepId !== undefined;
-    if (isAutoSweep)
+    const isNew = !yieldsToEarlier(context, request, earlier, standing);
+    const question = isNew ? questionFor(context, request) : standingQuestion(context, standing);
+    const { sweepId, expected, lastEventId = "" } = question;
+    const isGranted = isNew && question.autonomy === "auto";
+    if (isGranted && sweepId)
       await changeGateState(context.records, () => ({ sweepSaw: { sweepId, ...expected, lastEventId } }));
-    const defers = isAutoSweep && standing && (standing.sweepId ?? sweepId) === sweepId;
-    const question = defers ? mandateQuestion(context, standing) : asked;
     const decision = await decide(context, question, earlier, true);
-    const mandate = question.autonomy === "auto" && !defers ? mandateFrom(question, decision.result.facts) : standing;
+    const mandate = isGranted ? mandateFrom(question, decision.result.facts) : standing;
     await changeGateState(context.records, () => ({ takenUpAs: question.operation }));
-    return conclude(context, decision, mandate, { ...patience, reviewGrace: 0 });
+    const commandAt = isGranted && request.isCommand ? request.askedAt : undefined;
+    return conclude(context, decision, mandate, { ...patience, reviewGrace: 0, commandAt });
   });
+}
+
+/** Whether a request adds nothing to one that was made before, and must not bring that one back if it has ended. */
+function yieldsToEarlier(
+  context: PullContext,
+  { autonomy, sweepId, isCommand, askedAt }: GateRequest,
+  earlier: StoredProposal | undefined,
+  standing: Mandate | undefined,
+): boolean {
+  // A command's job is tried again if its answer could not be posted.
+  if (!sweepId) return autonomy === "auto" && isCommand === true && askedAt <= (context.state.commandAt ?? 0);
+  // A person's request allows more than a sweep's, so a sweep neither replaces nor renews it.
+  if (isQueuedByUs(context, earlier) && !earlier?.sentWith?.sweepId) return true;
+  return autonomy === "auto" && standing !== undefined && (standing.sweepId ?? sweepId) === sweepId;
 }
 
 /** Brings the result up to date after an event. It acts only on a mandate. */
 export function refreshGate(services: GitHubServices, ref: PullRef, patience: Patience): Promise<GateRun> {
   return withGate(services, ref, patience, async (context, earlier) => {
     const mandate = await liveMandate(context);
-    const question = mandate ? mandateQuestion(context, mandate) : eventQuestion(context);
+    const question = standingQuestion(context, mandate);
     const decision = await decide(context, question, earlier, context.state.takenUpAs !== undefined);
     if (!mandate) await hurrySecurityFix(context, decision.result);
     return conclude(context, decision, mandate, { ...patience, reviewGrace: REVIEW_GRACE_SECONDS });
@@ -152,17 +164,18 @@ async function conclude(
   context: PullContext,
   { proposal, result }: Decision,
   held: Mandate | undefined,
-  { attempt, reviewGrace }: Patience & { reviewGrace: number },
+  { attempt, reviewGrace, commandAt = context.state.commandAt }: Patience & { reviewGrace: number; commandAt?: number },
 ): Promise<GateRun> {
   const { pull, records, readAt } = context;
   const { reread = pull } = result;
   const wasAuto = result.facts.autonomy === "auto";
-  const kept = held && (!wasAuto || keepsWaiting(held, result)) ? held : undefined;
+  // Kept beside a place in the queue, a request would put back what a person takes out.
+  const kept = held && proposal.outcome !== "queued" && (!wasAuto || keepsWaiting(held, result)) ? held : undefined;
   const mayPrepare = kept !== undefined && wasAuto && result.reread === undefined;
   const willRefresh = mayPrepare && isRefreshDue(result.facts, result.rails);
   const mandate = willRefresh ? { ...kept, bumpsKey: bumpsKeyOf(result.facts.change) } : kept;
   await creditSweep(context, held, proposal);
-  await changeGateState(records, () => ({ mandate }));
+  await changeGateState(records, () => ({ mandate, commandAt }));
   const isWanted = hasMerged(proposal) || proposal.outcome === "queued" || (mandate && reread.head === pull.head);
   if (!isWanted && reread.state !== "merged") await withdrawApproval(context, reread);
   if (pull.state === "open") {

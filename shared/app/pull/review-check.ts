@@ -14,6 +14,10 @@ export interface Sharer {
   counts: boolean;
   /** Undefined until its review against its present base has ended. */
   results: CheckResult[] | undefined;
+  isPaused: boolean;
+  /** Since when it has had its head, and when that review ended. */
+  since: number;
+  reviewedAt: number;
 }
 
 type Hold = Pick<CheckRun, "conclusion" | "title">;

@@ -31,9 +31,18 @@ export async function showSharedChecks(
     const names = new Set(
       [...config.checks, ...sharers.flatMap(({ results = [] }) => results)].map(({ name }) => name),
     );
+    // A review from before the newest of them came may lack a check only because that has been added since.
+    const sharedSince = Math.max(...open.map(({ since }) => since));
+    const isBehind = ({ results, reviewedAt }: Sharer, name: string) =>
+      !results || (reviewedAt < sharedSince && !results.some((result) => result.name === name));
     for (const name of names) {
       const [worst] = open
-        .flatMap((sharer) => resultOf(sharer, name).map((result) => ({ ...result, number: sharer.ref.number })))
+        .flatMap((sharer) =>
+          resultOf(isBehind(sharer, name) ? undefined : sharer.results, name).map((result) => ({
+            ...result,
+            number: sharer.ref.number,
+          })),
+        )
         .sort((one, other) => WORST_FIRST.indexOf(one.status) - WORST_FIRST.indexOf(other.status));
       if (!worst) continue;
       const reason = sharers.length > 1 ? `For #${worst.number}, at this commit: ${worst.reason}` : worst.reason;
@@ -48,8 +57,8 @@ export async function showSharedChecks(
     }
     for (const sharer of names.size > 0 || isEnforced ? open : []) {
       const isOther = sharer.ref.number !== pull.number;
-      if (isOther && !sharer.results)
-        await services.queues.send({ kind: "review", pull: sharer.ref, unlessPlanned: true });
+      if (sharer.results ? !sharer.isPaused && [...names].some((name) => isBehind(sharer, name)) : isOther)
+        await services.queues.send({ kind: "review", pull: sharer.ref, unlessPlanned: !sharer.results });
     }
   });
 }
@@ -94,10 +103,13 @@ async function readSharer({ services, ref, pull }: PullContext, number: number):
     records,
     counts: head === pull.head && (isThis ? pull.state : (current?.proposal.state ?? "open")) === "open",
     results: review?.status === "running" ? undefined : review?.checks,
+    isPaused: state.pausedBy !== undefined,
+    since: Math.floor(state.seen?.since ?? 0),
+    reviewedAt: review ? Date.parse(review.updatedAt) : 0,
   };
 }
 
-function resultOf({ results }: Sharer, name: string): CheckResult[] {
+function resultOf(results: Sharer["results"], name: string): CheckResult[] {
   return (
     results?.filter((result) => result.name === name) ?? [
       { name, status: "undecided", reason: "its review has not ended yet" },

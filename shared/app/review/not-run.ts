@@ -3,6 +3,7 @@ import { describeProblem, namedChecks, parseConfig } from "../../core/config/par
 import { CONFIG_PATHS } from "../../core/config/paths.ts";
 import { isVersionOnlyBump } from "../../core/gate/bumps.ts";
 import type { NotRunCause } from "../../core/gate/types.ts";
+import { baseKeyOf } from "../../core/pull/history.ts";
 import { isReviewSkipped } from "../../core/pull/labels.ts";
 import { isListedBot } from "../../core/pull/logins.ts";
 import type { ChangeSource } from "../../core/review/types.ts";
@@ -40,7 +41,8 @@ export async function notRunCause(
   if (state.pausedBy) return "paused";
   if (pull.isDraft && !isAskedFor) return "draft";
   if (!isAskedFor && isReviewSkipped(pull, context.config)) return "skipped";
-  return pull.isFork && state.trustedForkHead !== pull.head ? "fork" : undefined;
+  const { trustedForkHead, trustedForkBase = baseKeyOf(pull) } = state;
+  return pull.isFork && (trustedForkHead !== pull.head || trustedForkBase !== baseKeyOf(pull)) ? "fork" : undefined;
 }
 
 /** Teams make repository checks required, so each must conclude even when nothing is reviewed. */

@@ -4,7 +4,7 @@ import type { PullRecords } from "../../adapters/store/store.ts";
 import { rulesKeyOf } from "../../core/config/effective.ts";
 import type { JobOf, RunRef } from "../../core/jobs/jobs.ts";
 import { NO_USAGE } from "../../core/model/types.ts";
-import { baseEventOf } from "../../core/pull/history.ts";
+import { baseEventOf, baseKeyOf } from "../../core/pull/history.ts";
 import { hasLabel, VERDICT_LABEL } from "../../core/pull/labels.ts";
 import { partKey } from "../../core/review/parts.ts";
 import { Wait } from "../../util/errors.ts";
@@ -26,7 +26,7 @@ const RUNNING_WAIT_SECONDS = 20;
 /** Pins the head, works out what is new since the last run, and fans out. */
 export async function planReview(services: GitHubServices & ModelServices, job: JobOf<"review">): Promise<string> {
   const { queues } = services;
-  const { kind: _kind, pull: asked, head, unlessPlanned, ...request } = job;
+  const { kind: _kind, pull: asked, head, base: _base, unlessPlanned, ...request } = job;
   // Should this job be dropped, as after a transfer, the head's checks still lead to the gate.
   if (head) await traceCommit(services, asked, head);
   if (unlessPlanned && (await isPlanned(services.store.pull(asked)))) return "already planned";
@@ -98,11 +98,24 @@ async function isPlanned(records: PullRecords): Promise<boolean> {
   return isRunning || (await standingReview(records, state, state.seen)) !== undefined;
 }
 
-/** The request covers only the head that the maintainer saw, so that a stranger's next push spends nothing. */
-async function trustForkIfAsked(context: PullContext, { askedBy, head }: JobOf<"review">): Promise<PullContext> {
+/** The request covers only the head and base that the maintainer saw, so that a stranger's next push spends nothing. */
+async function trustForkIfAsked(
+  context: PullContext,
+  { askedBy, head, base = context.pull.base }: JobOf<"review">,
+): Promise<PullContext> {
   const { pull, client, records } = context;
-  if (!pull.isFork || !askedBy || head !== pull.head || (await accessOf(client, askedBy)) !== "write") return context;
-  return { ...context, state: await changeSteering(records, () => ({ trustedForkHead: head })) };
+  if (
+    !pull.isFork ||
+    !askedBy ||
+    head !== pull.head ||
+    base !== pull.base ||
+    (await accessOf(client, askedBy)) !== "write"
+  )
+    return context;
+  return {
+    ...context,
+    state: await changeSteering(records, () => ({ trustedForkHead: head, trustedForkBase: baseKeyOf(pull) })),
+  };
 }
 
 async function markRunning({ services, records, pull }: PullContext): Promise<void> {

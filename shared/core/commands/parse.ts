@@ -21,20 +21,23 @@ const NOT_SAID = new Set("blockquote q pre code kbd samp tt s del strike script 
 
 const markdown = new MarkdownIt({ html: true });
 
-/** The first command that stands on a line of its own, outside quotes and code. */
+/** The first command that stands on a line of its own, outside quotes and code. A pause comes before any other. */
 export function parseCommand(body: string): ParsedCommand | undefined {
   const lines = body.replace(/^\ufeff/, "").split(/\r\n?|\n/);
-  const index = firstCommandLine(lines);
+  const said = commandLines(lines);
+  const wordsAt = (index: number) => COMMAND.exec(lines[index]?.trim() ?? "")?.[1] ?? "";
+  // A slip in any other command stops it, but must not stop a pause.
+  const pause = said.find((index) => /^\W*pause\b/i.test(wordsAt(index)));
+  const index = pause ?? said[0];
   if (index === undefined) return undefined;
-  const [, words = ""] = COMMAND.exec(lines[index]?.trim() ?? "") ?? [];
+  const words = wordsAt(index);
   const [name = "", ...args] = words
     .toLowerCase()
     .split(/[\s,]+/)
     .filter(Boolean);
   const text = lines.slice(index + 1).join("\n");
-  // A slip in any other command stops it, but must not stop a pause.
   return {
-    name: /^\W*pause\W*$/.test(name) ? "pause" : name,
+    name: pause === undefined ? name : "pause",
     args,
     text,
     rest: `${words.replace(/^[\s,]*[^\s,]+[\s,]*/, "")}\n${text}`.trim(),
@@ -42,22 +45,23 @@ export function parseCommand(body: string): ParsedCommand | undefined {
 }
 
 /** Tags each line that looks like a command with its number, and sees where the tags end up once rendered. */
-function firstCommandLine(lines: readonly string[]): number | undefined {
+function commandLines(lines: readonly string[]): number[] {
   const candidates = new Set(lines.flatMap((line, index) => (COMMAND.test(line.trim()) ? [index] : [])));
-  if (candidates.size === 0) return undefined;
+  if (candidates.size === 0) return [];
   // No comment can guess this, so none can forge a tag, even with character references.
   const secret = createHash("sha256").update(lines.join("\n")).digest("hex").slice(0, 16);
   const tagged = lines.map((line, index) =>
     candidates.has(index) ? line.replace("/", `${TAG}${secret}:${index}${TAG}/`) : line,
   );
   const open: string[] = [];
+  const said: number[] = [];
   for (const [, slash, element = "", tag, index] of markdown.render(tagged.join("\n")).matchAll(PIECE)) {
-    if (tag === secret && open.length === 0) return Number(index);
+    if (tag === secret && open.length === 0) said.push(Number(index));
     const name = element.toLowerCase();
     if (!slash && NOT_SAID.has(name)) open.push(name);
     else if (slash && open.at(-1) === name) open.pop();
   }
-  return undefined;
+  return said;
 }
 
 /** Reads `Label: text` fields, each running to the next label. Bold marks and letter case do not matter. */

@@ -7,6 +7,8 @@ const BETWEEN_ENTRIES = /\n|[,;](?![^{]*\})/;
 
 export const ECOSYSTEM_PREFIX = /^(pkg:\w+\/|node_modules\/|(npm|pip|pypi|cargo|gem|go|maven|nuget|composer|docker):)/i;
 
+const USUAL_HOST = /^(docker\.io\/(library\/)?|https:\/\/github\.com\/)/i;
+
 /** One item may hold a whole list: a `|` block, or entries with commas between them. */
 export function splitEntries(items: readonly string[]): string[] {
   return items
@@ -70,9 +72,16 @@ export function foldSeparators(name: string): string {
 export function guardedNames(items: readonly string[]): (name: string) => boolean {
   const plain = readings(items).flatMap((entry) => [
     entry,
-    entry.replace(ECOSYSTEM_PREFIX, "").replace(/^\.(?=\*)|:\*$|\/$/g, ""),
+    entry
+      .replace(ECOSYSTEM_PREFIX, "")
+      .replace(USUAL_HOST, "")
+      .replace(/^\.(?=\*)|:\*$|\/$/g, ""),
   ]);
-  const written = plain.flatMap((entry) => [entry, entry.replace(/(?<=.)[@=<>~!^[(].*|:v?\d.*/, "")]);
+  const written = plain.flatMap((entry) => [
+    entry,
+    entry.replace(/(?<=.)[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
+    entry.replace("/", ":"),
+  ]);
   const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);
   return (name) => {
     const parts = name.normalize().split("/");

@@ -6,10 +6,14 @@ import { equalHeads } from "./landing/refresh.ts";
 import type { GateFacts } from "./types.ts";
 
 /** The steward's own approvals of this head, but for those that it withdrew. A model's verdict is not among them. */
-export function stewardApprovals({ reviews, head }: Pick<Pull, "reviews" | "head">): Review[] {
+export function stewardApprovals({ reviews, head, events }: Pick<Pull, "reviews" | "head" | "events">): Review[] {
+  // At a retarget GitHub may dismiss one before we do.
+  const isVoid = ({ state, createdAt }: Review) =>
+    state === "DISMISSED" && events.some(({ kind, at }) => kind === "retargeted" && at > createdAt);
   return reviews
     .slice(reviews.findLastIndex(({ marker, state }) => marker?.kind === "withdrawal" && state !== "COMMENTED") + 1)
-    .filter(({ marker, commit, dismissedByUs }) => marker?.kind === "approval" && commit === head && !dismissedByUs);
+    .filter(({ marker, commit, dismissedByUs }) => marker?.kind === "approval" && commit === head && !dismissedByUs)
+    .filter((review) => !isVoid(review));
 }
 
 export function hasStewardApproved(pull: Pull): boolean {

@@ -15,8 +15,9 @@ function job<Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape
 const jobSchema = z.discriminatedUnion("kind", [
   job("review", {
     pull,
-    /** The head that the event announced. */
+    /** The head that the event announced, and the base if someone asked. */
     head: sha.optional(),
+    base: z.string().optional(),
     /** The person whose label, command or click asked for it. */
     askedBy: z.string().optional(),
     verdict: z.boolean().optional(),

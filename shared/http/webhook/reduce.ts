@@ -7,7 +7,12 @@ export interface Payload {
   installation?: { id?: number };
   repository?: { id?: number; name?: string; owner?: { login?: string } };
   sender?: { login?: string; type?: string };
-  pull_request?: { number?: number; head?: { sha?: string }; user?: { login?: string; type?: string } };
+  pull_request?: {
+    number?: number;
+    head?: { sha?: string };
+    base?: { ref?: string };
+    user?: { login?: string; type?: string };
+  };
   issue?: { number?: number; pull_request?: object };
   comment?: {
     id?: number;
@@ -87,7 +92,7 @@ function repositoryOf({ installation, repository }: Payload): RepositoryRef | un
 }
 
 function pullJobs({ action = "", changes, label, sender, pull_request }: Payload, pull: PullRef, evaluate: Job): Job[] {
-  const { head, user } = pull_request ?? {};
+  const { head, base, user } = pull_request ?? {};
   if (NEW_CODE.includes(action) || (action === "edited" && changes?.base)) {
     // Every review run ends at the gate. But an approval must not wait for that after a retarget, which a running review
     // delays, or once others touch a bot's branch. Nor must checks that another pull request wrote while this one was closed.
@@ -99,7 +104,16 @@ function pullJobs({ action = "", changes, label, sender, pull_request }: Payload
   }
   const name = action === "labeled" ? label?.name?.toLowerCase() : undefined;
   if (name === VERDICT_LABEL || name === SECOND_OPINION_LABEL) {
-    return [{ kind: "review", pull, head: head?.sha, askedBy: sender?.login, verdict: name === VERDICT_LABEL }];
+    return [
+      {
+        kind: "review",
+        pull,
+        head: head?.sha,
+        base: base?.ref,
+        askedBy: sender?.login,
+        verdict: name === VERDICT_LABEL,
+      },
+    ];
   }
   return NEW_FACTS.includes(action) || changes?.title ? [evaluate] : [];
 }

@@ -62,11 +62,13 @@ it("finds no command in anything quoted or fenced", () => {
   );
 });
 
-it("reads a comment the same with either line ending, and lets nothing later override its first command", () => {
+it("reads a comment the same with either line ending, and lets nothing later but a pause override its first command", () => {
   fc.assert(
     fc.property(lines, (rows) => {
       expect(parseCommand(rows.join("\r\n"))).toEqual(parseCommand(rows.join("\n")));
-      expect(parseCommand(["/signalbox help", ...rows].join("\n")).name).toBe("help");
+      expect(parseCommand(["/signalbox help", ...rows].join("\n")).name).toMatch(
+        rows.some((row) => /pause/i.test(row)) ? /^(help|pause)$/ : /^help$/,
+      );
     }),
     RUNS,
   );

@@ -42,6 +42,10 @@ it.each([
   ["github.com/aws/", "github.com/aws/aws-sdk-go"],
   ["org.slf4j:", "org.slf4j:slf4j-api"],
   ["node_modules/alpha", "alpha"],
+  ["github.com/a/b/v2", "github.com/a/b/v3"],
+  ["pkg:maven/org.slf4j/slf4j-api", "org.slf4j:slf4j-api"],
+  ["docker.io/library/node", "node"],
+  ["https://github.com/actions/checkout", "actions/checkout"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
 });
