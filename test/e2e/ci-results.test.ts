@@ -121,6 +121,13 @@ it("does not take what did not run for a pass", async () => {
     [[lint, { run: {} }, { status: "in_progress" }, { ...lint, ...later }], "still running: test"],
     [[lint, { run: {} }, cancelled, { ...lint, ...later }], "failing: test"],
     [[lint, { run: cancelled }, { ...lint, ...later }, cancelled], "failing: test"],
+    [
+      [lint, { ...leg, ...cancelled }, { ...lint, ...later }, { ...coverage, ...skipped, ...later }],
+      "failing: test (20)",
+    ],
+    [[{ ...leg, ...cancelled }, {}, { ...skipped, ...later }, { ...later, ...twin }], "failing: test (20)"],
+    [[{ run: { conclusion: "startup_failure" } }, coverage, { workflow: "Tests" }], "failing: CI"],
+    [[lint, coverage, { name: "coverage", ...twin }, skipped, { run: failed }], "an ignored job failed: test"],
     [[failed, { ...cancelled, ...again }, { ...lint, ...later }], "failing: test"],
     [[lint, coverage, { name: MATRIX, ...skipped }, { name: "test (summary)" }], "an ignored job failed: test"],
     [
@@ -315,5 +322,18 @@ it.each([
   const gate = { ignoreChecks: ["coverage", entry] };
   const shop = await startShop({ model: "none", settings: { defaults: { gate } } });
   const pull = await openWith(shop, [lint, coverage, { name: MATRIX, ...skipped }]);
+  expect(holds(await shop.post(pull, "what-if")).checks).toBe(status);
+});
+
+it.each([
+  [0, undefined],
+  [MINUTE, "fail"],
+])("lets a run make up for one that began %i ms after it and was cancelled: holds with %s", async (gap, status) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  pull.setSuite({ status: "queued" });
+  shop.clock.advance(gap);
+  pull.setSuite({ ...later, ...cancelled });
+  await shop.during(() => [pull.setCheck(), pull.setSuite()]);
   expect(holds(await shop.post(pull, "what-if")).checks).toBe(status);
 });

@@ -108,3 +108,23 @@ it.each(["before its job runs", "after the review"])(
     expect([calls, pull.comments.at(-1).body.includes("base branch has changed")]).toEqual([[], late.length > 0]);
   },
 );
+
+it("takes an API request to review a fork only with the base, once that has changed", async () => {
+  const shop = await startShop();
+  await shop.repo.setBranch("release", shop.repo.head());
+  const pull = await shop.open(CLEAN, { fork: true, author: "outsider" });
+  await shop.during(() => pull.retarget("release", "outsider"));
+  const ask = async (base) => (await shop.postAs("maintainer", pull, "review", { head: pull.head, base })).http;
+  expect([await ask(undefined), await ask("main"), await ask("release")]).toEqual([409, 409, 200]);
+});
+
+it("answers no question from a fork's push that came after it", async () => {
+  const shop = await startShop({ manual: true });
+  const pull = await shop.open(CLEAN, { fork: true, author: "outsider" });
+  shop.clock.advance(2000);
+  const { calls } = await shop.during(async () => {
+    pull.comment("/signalbox ask What is this?");
+    await pull.push({ files: { "src/c.js": "unseen();\n" } });
+  });
+  expect([calls, pull.comments.at(-1).body]).toEqual([[], expect.stringContaining("ask again")]);
+});

@@ -48,6 +48,7 @@ it("merges an honest follow-up once it is updated, and says so until then", asyn
 });
 
 const LINE = "A placeholder.\n";
+const LONG = "x".repeat(260_000);
 const listed = (first, second, third) => `# Allowed\n${first}a\nb\nc\n${second}${NOTES}# Forbidden\n${third}d\n`;
 const table = (row) => `\n| Name |\n|---|\n${row}\nAsk first.\n\n`;
 const tables = (first, second) => `# Allowed\n${table(first)}${NOTES}# Forbidden\n${table(second)}End\n`;
@@ -55,6 +56,7 @@ const tables = (first, second) => `# Allowed\n${table(first)}${NOTES}# Forbidden
 it.each([
   ["a look-alike table", tables(LINE, ""), tables("", LINE), { [TERMS]: tables(LINE, LINE) }],
   ["an edit", FLAGGED, NOTES, { [TERMS]: `${FLAGGED}More.\n` }],
+  ["an edit too long to show", `${LINE}${NOTES}${LONG}`, `${NOTES}${LONG}`, { [TERMS]: `${LINE}${NOTES}y${LONG}` }],
   ["a rename", FLAGGED, NOTES, { [TERMS]: null, "docs/legal/use.md": FLAGGED }],
   ["a moved line", listed(LINE, "", ""), listed("", "", LINE), { [TERMS]: listed("", LINE, "") }],
 ])("holds a revert that a merge commit hides inside %s", async (_name, old, fixed, files) => {
@@ -114,7 +116,7 @@ it.each([
   expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual([merges ? "pass" : "fail", merges]);
 });
 
-it("holds a bump whose merge also makes it on a line that the base rolled back", async () => {
+it.each([0, 1])("holds a bump whose merge makes it on a line that the base rolled back: %i", async (onBase) => {
   const path = ".github/workflows/ci.yml";
   const job = (name, version) =>
     `  ${name}:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: made/tool@v1.0.${version}\n      - run: echo ${name}\n`;
@@ -122,7 +124,7 @@ it("holds a bump whose merge also makes it on a line that the base rolled back",
   const steward = { rules: [{ match: { ecosystem: "actions" }, allow: ["patch"] }] };
   const shop = await startShop({ model: "none", settings: { defaults: { steward } }, files: flow(0, 1) });
   const pull = await shop.open(flow(1, 1), { author: DEPENDABOT });
-  const rollback = await shop.open(flow(0, 0));
+  const rollback = await shop.open(flow(onBase, 0));
   await shop.repo.commit({ files: { "docs/other.md": "o\n" } });
   await pull.updateBranch();
   await rollback.merge({ method: "merge" });
@@ -145,4 +147,31 @@ it.each([
   const pull = await shop.open({ "docs/draft.md": null, [TERMS]: NOTES });
   await shop.repo.commit({ files: { [edited]: FLAGGED } });
   expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual([merges ? "pass" : "fail", merges]);
+});
+
+it("merges past a file that drops out, if it excuses no check", async () => {
+  const shop = await startShop({ config: CHECK, files: { "docs/a.md": "a\n" } });
+  const pull = await shop.open({ "docs/a.md": "A\n", "docs/b.md": "B\n" });
+  await shop.repo.commit({ files: { "docs/a.md": "A\n" } });
+  expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual(["pass", true]);
+});
+
+it("does not judge a merge against the tip from before its own last merge", async () => {
+  const style = "semi: true\nprintWidth: 80\ntabWidth: 2\nsingleQuote: true\nuseTabs: false\n";
+  const shop = await startShop({ model: "none", files: { "docs/style.md": style } });
+  const edit = await shop.open({ "docs/style.md": `${style}plugins: [./placeholder.js]\n` });
+  const move = await shop.open({ "docs/style.md": null, ".prettierrc": style });
+  const before = shop.repo.head();
+  shop.setManual(true);
+  shop.github.settings.unknownMergeabilityReads = 0;
+  await shop.post(move, "expedite", AUTO);
+  const [after, { branches }] = [shop.repo.head(), edit.pull.repository];
+  shop.github.intercept({
+    match: ({ route, write }) => route === "POST /graphql" && !write,
+    times: Infinity,
+    before: () => branches.set("main", before),
+    after: () => branches.set("main", after),
+  });
+  expect(reasonOf(await shop.post(edit, "expedite", AUTO), "mergeable")).toContain("the base branch moved");
+  expect(await shop.repo.readFile(".prettierrc")).toBe(style);
 });

@@ -125,5 +125,14 @@ export function toCheck(raw: RawContext): Check {
 export function toWorkflowCheck(raw: RawSuite): Check {
   const { databaseId: attempt, workflowRun } = raw;
   const name = workflowRun?.workflow.name ?? "a workflow";
-  return { kind: "workflow", name, ...originOf(raw), attempt, state: stateOf(raw), url: workflowRun?.url };
+  const neverStarted = ["STARTUP_FAILURE", "ACTION_REQUIRED"].includes(raw.conclusion ?? "") || undefined;
+  return {
+    kind: "workflow",
+    name,
+    ...originOf(raw),
+    attempt,
+    state: stateOf(raw),
+    neverStarted,
+    url: workflowRun?.url,
+  };
 }

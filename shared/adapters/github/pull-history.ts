@@ -13,6 +13,7 @@ const EVENTS: Record<string, [itemType: string, kind: PullEvent["kind"]]> = {
   // Commits that the base drops become part of the change.
   BaseRefForcePushedEvent: ["BASE_REF_FORCE_PUSHED_EVENT", "retargeted"],
   HeadRefForcePushedEvent: ["HEAD_REF_FORCE_PUSHED_EVENT", "force-pushed"],
+  RemovedFromMergeQueueEvent: ["REMOVED_FROM_MERGE_QUEUE_EVENT", "taken out of the merge queue"],
   UnlabeledEvent: ["UNLABELED_EVENT", "unlabeled"],
 };
 

@@ -38,7 +38,7 @@ export interface RawNodes {
     comments: Connection<RawWritten>;
   };
   comments: RawWritten;
-  timelineItems: { actor: RawActor; review: { fullDatabaseId: string } | null };
+  timelineItems: { actor: RawActor; dismissalMessage: string | null; review: { fullDatabaseId: string } | null };
   commits: {
     commit: RawParents & {
       oid: string;
@@ -92,7 +92,7 @@ function nodeFields(size: number): Record<keyof RawNodes, string> {
     reviewThreads: `id path line isResolved resolvedBy { login }
     comments(first: ${size}) { ${PAGE_INFO} nodes { ${WRITTEN} } }`,
     comments: WRITTEN,
-    timelineItems: `... on ReviewDismissedEvent { actor ${ACTOR} review { fullDatabaseId } }`,
+    timelineItems: `... on ReviewDismissedEvent { actor ${ACTOR} dismissalMessage review { fullDatabaseId } }`,
     commits: `commit {
     oid ${PARENTS}
     author { user { login } } committer { user { login } } signature { isValid wasSignedByGitHub signer { login } }

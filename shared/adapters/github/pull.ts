@@ -30,6 +30,9 @@ import {
 } from "./pull-query.ts";
 import { isAboutStamp, STAMP_FIELDS, stampOf } from "./rules-stamp.ts";
 
+/** GitHub credits its own dismissals to whoever caused them. A person must give a message. */
+const STALE_DISMISSALS = [null, "The base branch was changed.", "The merge-base changed after approval."];
+
 const MAX_COMMITS = 100;
 const CONFIG_FILES = CONFIG_PATHS.map(
   (path, index) => `config${index}: file(path: "${path}") { object { ... on Blob { text } } }`,
@@ -90,7 +93,9 @@ async function readPullInPages(
 
   const base = raw.baseRef?.target;
   const commitCount = raw.commits.totalCount ?? 0;
-  const dismissedByUs = (await all("timelineItems"))
+  const dismissals = await all("timelineItems");
+  const stale = dismissals.filter(({ dismissalMessage }) => STALE_DISMISSALS.includes(dismissalMessage));
+  const dismissedByUs = dismissals
     .filter(({ actor }) => sameLogin(toActor(actor).login, client.self))
     .map(({ review }) => review?.fullDatabaseId);
   const allowed: Record<MergeMethod, boolean> = {
@@ -131,6 +136,7 @@ async function readPullInPages(
       state: review.state,
       commit: headOfOwn(toWritten(client, review)) ?? review.commit?.oid,
       authorCanPush: review.authorCanPushToRepository,
+      dismissedAsStale: stale.some((event) => event.review?.fullDatabaseId === review.fullDatabaseId),
       isEdited: review.lastEditedAt !== null,
       dismissedByUs: dismissedByUs.includes(review.fullDatabaseId),
     })),

@@ -154,7 +154,7 @@ async function consultGate({ context, person, at }: Invocation, autonomy: Autono
 
 /** The head that the person was looking at: the one they name, or one that we had recorded before they wrote. */
 async function headSeen({ context, name, args, at, head }: Invocation): Promise<string> {
-  const { pull, state } = context;
+  const { pull } = context;
   const current = pull.head.slice(0, 7);
   const named = head ?? args[0]?.replaceAll("`", "");
   if (named !== undefined) {
@@ -166,11 +166,15 @@ async function headSeen({ context, name, args, at, head }: Invocation): Promise<
       `More than one commit here starts with \`${named}\`. Look again, and give all 40 digits.`,
     );
   }
-  if (state.seen?.head === pull.head && state.seen.base === pull.base && state.seen.since < at) return pull.head;
+  if (wasSeenBefore(context, at)) return pull.head;
   throw new Refused(
     "head-unsure",
     `The head or the base may have changed since you looked. To go ahead, with ${pull.base} as the base, comment \`/signalbox ${name} ${current}\`.`,
   );
+}
+
+function wasSeenBefore({ pull, state: { seen } }: PullContext, at: number): boolean {
+  return seen?.head === pull.head && seen.base === pull.base && seen.since < at;
 }
 
 /** A commit that starts with the same seven digits as another takes seconds to make. */
@@ -215,7 +219,7 @@ function idIn([first = ""]: readonly string[]): string {
   return shorten(first.replace(/[`:.]/g, ""), 40);
 }
 
-async function ask({ context, person, rest, key, thread }: Invocation): Promise<string> {
+async function ask({ context, person, rest, key, thread, at }: Invocation): Promise<string> {
   const { services, ref, pull, state } = context;
   requireAuthorOrWriter(context, person);
   if (pull.isFork) requireWriter(person);
@@ -223,7 +227,9 @@ async function ask({ context, person, rest, key, thread }: Invocation): Promise<
   if (!rest) return "Write the question after the command: `/signalbox ask Who calls this?`";
   if (rest.length > MAX_QUESTION_LENGTH)
     return `A question can have up to ${plural(MAX_QUESTION_LENGTH, "character")}.`;
-  await services.queues.send({ kind: "ask", pull: ref, key, threadId: thread?.id, question: rest });
+  if (pull.isFork && !wasSeenBefore(context, at))
+    return "The head or the base may have changed since you wrote. Look, and ask again.";
+  await services.queues.send({ kind: "ask", pull: ref, head: pull.head, key, threadId: thread?.id, question: rest });
   return "";
 }
 

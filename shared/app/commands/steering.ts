@@ -19,7 +19,7 @@ import { closeFinding, settleThreads } from "../review/findings.ts";
 import { keepDecline } from "../review/lessons.ts";
 import { mayGiveVerdict, verdictAtHead, watchOf, withdrawIfSettled } from "../review/verdicts.ts";
 
-/** The small operations by which a person steers one pull request. The caller holds the lease. */
+/** The small operations by which a person steers one pull request. The caller holds the lease, but for a pause. */
 
 export interface ReviewAsked {
   head: string;
@@ -50,7 +50,8 @@ export async function askForReview(
 /** Stops reviews and merges here, and ends any earlier request to merge. False if a later resume has lifted it already. */
 export async function pausePull(context: PullContext, person: Person, at = context.services.now()): Promise<boolean> {
   requireAuthorOrWriter(context, person);
-  const stands = at >= (context.state.resumedAt ?? 0);
+  // A comment's time counts only whole seconds.
+  const stands = at + 1000 > (context.state.resumedAt ?? 0);
   await changeSteering(context.records, ({ pausedBy, pausedAt = 0, resumedAt = 0 }) => ({
     pausedAt: Math.max(pausedAt, at, resumedAt),
     // An author must not be able to take over a maintainer's pause, and so lift it.

@@ -41,10 +41,10 @@ export async function liveMandate(context: PullContext): Promise<Mandate | undef
 }
 
 /** A sweep's authority survives a failure, such as the conflict left by a sibling's merge. Any other only waits. */
-export function keepsWaiting({ sweepId }: Mandate, { rails, landed }: Attempt): boolean {
+export function keepsWaiting({ sweepId }: Mandate, { facts, rails, landed }: Attempt): boolean {
   const isOver =
     rails.some(({ isFinal }) => isFinal) ||
-    isHeldFor(rails, "paused", "opted-out", "interrupted", "approval-dismissed");
-  if (landed || isOver) return false;
+    isHeldFor(rails, "paused", "opted-out", "interrupted", "base-changed", "approval-dismissed");
+  if (landed || isOver || facts.interruption) return false;
   return sweepId !== undefined || refusals(rails).every(({ status }) => status === "wait");
 }

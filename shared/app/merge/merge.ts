@@ -13,7 +13,7 @@ import { renderApproval } from "../../core/render/proposal.ts";
 import { openPull, type PullContext } from "../pull/open-pull.ts";
 import { withBranchLease } from "../runtime/lease.ts";
 import { gatherFacts } from "./gate-facts.ts";
-import { noteOwnMerge } from "./landing/merged.ts";
+import { isTipOutdated, noteOwnMerge } from "./landing/merged.ts";
 import type { GateQuestion } from "./question.ts";
 import { noteUnfinished } from "./take-back.ts";
 
@@ -51,6 +51,7 @@ export function approveAndMerge(
     const second: Attempt = { facts: shown, rails, isApproved, reread: facts.pull };
     const method = mergeMethodFor(facts);
     if (refusals(rails).length > 0 || !method) return second;
+    if (await isTipOutdated(context, facts.pull)) return withResult(second, { result: "base-moved", reason: "" });
 
     await context.records.merge.put(recordOf(facts));
     await beforeMerge(second);

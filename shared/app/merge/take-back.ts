@@ -84,7 +84,7 @@ export async function withdrawOldApprovals(context: PullContext): Promise<void> 
 
 export async function withdrawApproval(context: PullContext, reread: Pull): Promise<void> {
   const { client, pull } = context;
-  for (const review of stewardApprovals({ ...reread, head: pull.head })) {
+  for (const review of stewardApprovals({ reviews: reread.reviews, head: pull.head })) {
     // An outdated one was withdrawn as this run began.
     const isDone = pull.reviews.some(({ id }) => id === review.id) && (await whyOutdated(context, review));
     if (review.state === "APPROVED" && !isDone)

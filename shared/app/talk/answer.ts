@@ -15,6 +15,8 @@ export async function answerQuestion(services: ErrandServices, job: JobOf<"ask">
   const { ref, pull, records, problems } = context;
   // Without the configuration, the paths that it hides from the model are unknown.
   if (problems[0]) return sayUnanswered(services, job, `the configuration is invalid: ${problems[0]}`);
+  if (pull.isFork && (job.head ?? pull.head) !== pull.head)
+    return sayUnanswered(services, job, "the fork has pushed since");
   const thread = pull.threads.find(({ id }) => id === threadId);
   const conversation =
     thread?.comments ?? pull.comments.filter(({ author, marker }) => !author.isBot || marker?.kind === "reply");

@@ -5,15 +5,12 @@ import { isVersionOnlyBump } from "./bumps.ts";
 import { equalHeads } from "./landing/refresh.ts";
 import type { GateFacts } from "./types.ts";
 
-/** The steward's own approvals of this head, but for those that it withdrew. A model's verdict is not among them. */
-export function stewardApprovals({ reviews, head, events }: Pick<Pull, "reviews" | "head" | "events">): Review[] {
-  // At a retarget GitHub may dismiss one before we do.
-  const isVoid = ({ state, createdAt }: Review) =>
-    state === "DISMISSED" && events.some(({ kind, at }) => kind === "retargeted" && at > createdAt);
+/** The steward's own approvals of this head, but for those that it or GitHub withdrew. A model's verdict is not among them. */
+export function stewardApprovals({ reviews, head }: Pick<Pull, "reviews" | "head">): Review[] {
   return reviews
     .slice(reviews.findLastIndex(({ marker, state }) => marker?.kind === "withdrawal" && state !== "COMMENTED") + 1)
-    .filter(({ marker, commit, dismissedByUs }) => marker?.kind === "approval" && commit === head && !dismissedByUs)
-    .filter((review) => !isVoid(review));
+    .filter(({ marker, commit }) => marker?.kind === "approval" && commit === head)
+    .filter(({ dismissedByUs, dismissedAsStale }) => !dismissedByUs && !dismissedAsStale);
 }
 
 export function hasStewardApproved(pull: Pull): boolean {

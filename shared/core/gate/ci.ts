@@ -35,11 +35,14 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const unexplained = [...unfinished, ...failedRuns].filter(
     (run) => !standing.some(({ suite, state }) => suite === run.suite && state === run.state),
   );
-  const troubled = checks.filter(
-    ({ kind, suite }) => kind === "workflow" && ignored.some((job) => job.suite === suite && hasFailed(job)),
+  const runs = checks.filter(({ kind }) => kind === "workflow");
+  // In the newest run, a pass of the same name hides no failure.
+  const isFinal = (job: Check) => job.kind === "run" && !runs.some((run) => follows(run, job));
+  const troubled = [...ignored, ...checks.filter((job) => isIgnored(job.name) && isFinal(job))].filter(
+    (job) => hasFailed(job) && runs.some(({ suite }) => suite === job.suite),
   );
   const stranded = standing
-    .filter(({ state, producer }) => state === "skipped" && troubled.some((run) => run.producer === producer))
+    .filter(({ state, producer }) => state === "skipped" && troubled.some((job) => job.producer === producer))
     .filter((skip) => !isGone(skip, checks));
   const retried = newest.filter((job) => job.state === "failed" && !isKnown(job) && !isIgnored(job.name));
   return { standing: [...standing, ...unexplained], superseded, ignored, stranded, retried };

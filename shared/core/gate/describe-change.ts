@@ -16,11 +16,10 @@ const SPECIAL_MODES: Record<string, [code: string, what: string]> = {
 const MAX_DEPENDENCY_FILE_BYTES = 25_000_000;
 const MAX_SETTINGS_FILE_BYTES = 200_000;
 
+type Side = Pick<StoredFile, "mode" | "text"> & Partial<Pick<StoredFile, "oid">>;
+
 /** Answers in order; undefined where there is no file. Text past `maxBytes` is left out. */
-export type ReadSides = (
-  requests: readonly FileRequest[],
-  maxBytes: number,
-) => Promise<(Pick<StoredFile, "mode" | "text"> | undefined)[]>;
+export type ReadSides = (requests: readonly FileRequest[], maxBytes: number) => Promise<(Side | undefined)[]>;
 
 /** How far to look: a bump's manifests, the settings in lint files, or no file's text at all. */
 export type Depth = "bump" | "settings" | "paths";
@@ -34,7 +33,7 @@ export async function describeChange(
   depth: Depth,
   options: InspectOptions,
 ): Promise<Change> {
-  const known = new Map<string, Pick<StoredFile, "mode" | "text"> | undefined>();
+  const known = new Map<string, Side | undefined>();
 
   async function load(requests: readonly FileRequest[], maxBytes: number): Promise<void> {
     const fresh = [...new Map(requests.map((request) => [keyOf(request), request]))].filter(([key]) => !known.has(key));
@@ -61,8 +60,9 @@ export async function describeChange(
     const { path, previousPath, status } = file;
     const found = sidesOf(file).map((side) => known.get(keyOf(side))?.mode);
     const modes = found.every((mode) => mode !== undefined) ? found : undefined;
+    const before = known.get(keyOf({ side: "base", path: previousPath ?? path }));
     const isCompared = mayPass && depth !== "paths" && formatOf(path)?.kind !== "lockfile";
-    return { path, previousPath, status, modes, edit: isCompared ? editOf(file) : undefined };
+    return { path, previousPath, status, modes, edit: isCompared ? editOf(file, before?.oid) : undefined };
   });
   return {
     files: described,

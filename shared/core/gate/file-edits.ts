@@ -5,12 +5,15 @@ import type { ChangedFile } from "../pull/types.ts";
 export interface FileEdit {
   /** A digest of each line that is added or removed. */
   lines: string[];
-  /** A digest of the whole patch and its result. It fixes the text on both sides. */
+  /** A digest of the blobs before and after. */
   exact: string;
 }
 
-export function editOf({ status, patch = "", oid }: Pick<ChangedFile, "status" | "patch" | "oid">): FileEdit {
-  const exact = digest(oid, patch);
+export function editOf(
+  { status, patch = "", oid }: Pick<ChangedFile, "status" | "patch" | "oid">,
+  oidBefore: string | undefined,
+): FileEdit {
+  const exact = digest(oidBefore, oid);
   // A move brings all of a file's text to a new place, so there all of it counts.
   if (patch === "" || status === "renamed") return { lines: [exact], exact };
   return { lines: patch.split("\n").flatMap((line) => (/^[+-]/.test(line) ? digest(line) : [])), exact };

@@ -4,14 +4,18 @@ import type { Check } from "../pull/types.ts";
 
 export type IsIgnored = (name: string) => boolean;
 
+/** Of two runs that start together, a concurrency group may cancel either. */
+const SAME_START = 5000;
+
 export function hasFailed({ state }: Check): boolean {
   return state === "failed" || state === "cancelled";
 }
 
 /** Whether `run` is a later run of the other's workflow, or a rerun of the attempt that the other was in. */
-export function follows({ producer, suite = 0 }: Check, other: Check): boolean {
-  if (other.isEarlierAttempt && suite === other.suite) return true;
-  return producer === other.producer && suite > (other.suite ?? Infinity);
+export function follows({ producer, suite = 0, since }: Check, other: Check): boolean {
+  if (suite === other.suite) return other.isEarlierAttempt === true;
+  const isRival = other.state === "cancelled" && since >= other.since - SAME_START;
+  return producer === other.producer && (isRival || suite > (other.suite ?? Infinity));
 }
 
 /** Whether a failed or cancelled run has nothing to say beyond what jobs show. */
@@ -21,6 +25,7 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
   // Ignored jobs explain why their run failed. A run that was cancelled may have jobs that never started.
   const isExplained =
     run.state === "failed" &&
+    !run.neverStarted &&
     causes.every(({ name }) => isIgnored(name)) &&
     causes.some(({ state }) => state === "failed");
   return isExplained || runsAfter(run, checks).some((later) => makesUpFor(later, jobs, checks, isIgnored));
@@ -60,8 +65,8 @@ function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Chec
   // A run can succeed with every job skipped or ignored.
   const hasRun = (counted.length > 0 ? after : jobsBeside(run, checks)).some(hasVerdict);
   if (!hasRun || !hasVerdict(run)) return false;
-  // A run that failed may have ended before it made a matrix's jobs.
-  const mayLoseNames = run.state === "passed" || after.some((job) => hasVerdict(job) && !named(before, job).length);
+  const losesName = earlier.some((job) => isUnfinished(job) && lacks(run, job, checks));
+  if (losesName && !mayHaveExpanded(run, earlier, checks)) return false;
 
   return [...before, ...after].every((job) => {
     // Several jobs can share a name.
@@ -70,9 +75,22 @@ function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Chec
     // GitHub does not tell earlier attempts apart. A name repeats there, and a skip in one excuses none in another.
     const had = was.filter(({ isEarlierAttempt }) => !isEarlierAttempt).length;
     if (was.some(({ state }) => state === "failed")) return skips === 0 && is.length >= Math.max(had, 1);
-    if (was.some(isUnfinished)) return skips === 0 && (is.length > 0 || mayLoseNames);
+    if (was.some(isUnfinished)) return skips === 0;
     return skips <= had || passedBefore(named(counted, job), checks);
   });
+}
+
+/** A job that has lost its name may have run under another. It may also be behind any new skip, ignored or not. */
+function mayHaveExpanded(run: Check, earlier: readonly Check[], checks: readonly Check[]): boolean {
+  const jobs = jobsBeside(run, checks);
+  const skipsOf = (some: readonly Check[]) => some.filter((job) => job.state === "skipped" && !job.isEarlierAttempt);
+  const hasNewSkip = skipsOf(jobs).some(
+    (job) => named(skipsOf(jobs), job).length > named(skipsOf(earlier), job).length,
+  );
+  // A run that failed may have ended before it made a matrix's jobs.
+  return (
+    !hasNewSkip && (run.state === "passed" || jobs.some((job) => job.state === "passed" && !named(earlier, job).length))
+  );
 }
 
 function hasVerdict({ state }: Check): boolean {

@@ -38,6 +38,8 @@ const jobSchema = z.discriminatedUnion("kind", [
   job("learn", { pull, lessonId: z.string(), attempt: z.int().optional() }),
   job("ask", {
     pull,
+    /** The head that it was asked of. */
+    head: sha.optional(),
     key: z.string(),
     threadId: z.string().optional(),
     question: z.string(),

@@ -27,6 +27,8 @@ export interface Review extends Written {
   commit: string | undefined;
   authorCanPush: boolean;
   dismissedByUs: boolean;
+  /** By GitHub, at a push or a new base. */
+  dismissedAsStale?: boolean;
   /** Anyone with write access can edit a review's text, and so our marker. We never edit one. */
   isEdited?: boolean;
 }
@@ -51,7 +53,7 @@ export interface ReviewRequest {
 /** Something done to a pull request that may since have been undone, and so left no other trace. */
 export interface PullEvent {
   id: string;
-  kind: "closed" | "made a draft" | "retargeted" | "force-pushed" | "unlabeled";
+  kind: "closed" | "made a draft" | "retargeted" | "force-pushed" | "taken out of the merge queue" | "unlabeled";
   /** In whole seconds, as GitHub keeps it. */
   at: number;
   actor: string;
@@ -83,6 +85,8 @@ export interface Check {
   suite?: number;
   /** Higher is newer. */
   attempt: number;
+  /** A workflow run that could not start, or awaits approval. */
+  neverStarted?: true;
   /** A job from before its workflow run was run again. */
   isEarlierAttempt?: true;
   /** When its suite began, which a rerun does not change, or when the status was set. */

@@ -218,14 +218,21 @@ function addSteeringRoutes(app: App): void {
   const wanted = z.strictObject({
     full: z.boolean().default(false),
     head: gateRequestSchema.shape.head.describe("The head that the caller saw. If it has moved, nothing is reviewed."),
+    base: gateRequestSchema.shape.base.describe(
+      "The base branch that the caller saw. Needed if a fork's head has had another.",
+    ),
   });
   const asked = z.object({ head: z.string(), noVerdict: z.string().optional() });
   addOperation(
     app,
     ["review", "Asks for a review and a verdict"],
     [wanted, asked],
-    (context, person, { full, head }) => {
+    async (context, person, { full, head, base }) => {
+      const { pull, records } = context;
       requireOpen(context, head);
+      const shown = head && pull.isFork ? await records.proposals.at(head).get() : undefined;
+      if ((base ?? shown?.proposal.base ?? pull.base) !== pull.base || (base === undefined && shown?.hadOtherBase))
+        throw new Refused("base-changed", `The base branch is now ${pull.base}. Send that as \`base\` to go ahead.`);
       return askForReview(context, person, { verdict: true, fullSince: full ? context.services.now() : undefined });
     },
   );
@@ -242,15 +249,20 @@ function addSteeringRoutes(app: App): void {
   );
 
   const paused = z.object({ paused: z.boolean() });
-  addOperation(
-    app,
-    ["pause", "Stops reviews and merges on this pull request"],
-    [nothing, paused],
-    async (context, person) => {
-      await pausePull(context, person);
+  addRoute(app, {
+    method: "post",
+    path: `${PULL_PATH}/pause`,
+    summary: "Stops reviews and merges on this pull request",
+    params: pullParams,
+    body: nothing,
+    answer: paused,
+    async handle(request) {
+      const { services, ref, person } = await target(request);
+      // Without the lease: the merge that it must stop may be holding that.
+      await pausePull(await openPull(services, ref), person);
       return { paused: true };
     },
-  );
+  });
   addOperation(app, ["resume", "Starts them again"], [nothing, paused], async (context, person) => {
     await resumePull(context, person);
     return { paused: false };

@@ -163,5 +163,6 @@ export async function reopen(pull: Pull, by: Account): Promise<void> {
 export function dequeue(pull: Pull, by: Account): void {
   if (!pull.queueEntry) return;
   pull.queueEntry = undefined;
+  noteEvent(pull, "RemovedFromMergeQueueEvent", by);
   emitAbout(pull, "dequeued", by, { reason: "MANUAL" });
 }

@@ -2,21 +2,37 @@ import { withTip } from "../../../core/gate/landing/base.ts";
 import type { Line } from "../../../core/gate/landing/line.ts";
 import { hasMerged } from "../../../core/gate/results.ts";
 import type { GateFacts, Proposal } from "../../../core/gate/types.ts";
+import type { Pull } from "../../../core/pull/types.ts";
+import { MINUTE } from "../../../util/time.ts";
 import type { PullContext } from "../../pull/open-pull.ts";
 import { changeLine, keepMoving, termsOf, withBaseOf } from "./line.ts";
 import { noteLanded } from "./remember.ts";
 
 /** What follows a merge. Either function may run alone, or both. */
 
+const TIP_LAGS_FOR = 5 * MINUTE;
+
 export async function noteOwnMerge(context: PullContext, facts: GateFacts, commit: string): Promise<void> {
   await noteLanded(context, facts.change.dependencies?.bumps, facts.pull.baseSha);
   await startWatching(context, commit, (known) => {
     const line = withBaseOf(facts, context.readAt, known);
+    const now = context.services.now();
     return {
       ...line,
-      tip: withTip(line.tip, { sha: commit, health: "none", failed: [], readAt: context.services.now() }),
+      leftTips: [...recentlyLeft(line, now), { sha: facts.pull.baseSha, at: now }],
+      tip: withTip(line.tip, { sha: commit, health: "none", failed: [], readAt: now }),
     };
   });
+}
+
+/** Whether GitHub still shows the base as it was before a merge of ours, so that the wrong merge was judged. */
+export async function isTipOutdated({ services, ref }: PullContext, { base, baseSha }: Pull): Promise<boolean> {
+  const line = await services.store.lines(ref.repoId).at(base).get();
+  return recentlyLeft(line, services.now()).some(({ sha }) => sha === baseSha);
+}
+
+function recentlyLeft(line: Line | undefined, now: number): NonNullable<Line["leftTips"]> {
+  return line?.leftTips?.filter(({ at }) => now - at < TIP_LAGS_FOR) ?? [];
 }
 
 /** The merge was a person's or the merge queue's, or our job died just after it. */

@@ -50,6 +50,8 @@ export interface Line {
   /** Whether those in line were last told that the base is red. */
   isToldRed?: boolean;
   watched: Watched[];
+  /** The tips that we merged onto in the last few minutes. GitHub may still show one of them. */
+  leftTips?: { sha: string; at: number }[];
   /** When the last whole look at the base began. Older hints are skipped. */
   watchedAt?: number;
 }

@@ -1,3 +1,4 @@
+import { pathMatcher } from "../../../util/globs.ts";
 import { someOf } from "../../../util/text.ts";
 import { formatOf } from "../../dependencies/formats.ts";
 import { isLinear } from "../../pull/history.ts";
@@ -43,17 +44,15 @@ function problemOf(facts: GateFacts, merged: Change): string | undefined {
 
 /** Reviews, checks, code owners, labels and CI's path filters all went by what is shown. */
 function unshownProblem({ config, change, pull }: GateFacts, merged: Change): string | undefined {
-  // A merge commit can make GitHub show the change from another text than the one that git merges from.
-  const mustBeExact = !isLinear(pull) && !change.dependencies;
   function isShown({ path, previousPath, status, edit }: GateFile): boolean {
     const shown = change.files.find((file) => file.path === path);
     if (shown?.status !== status || shown.previousPath !== previousPath) return false;
     if (!edit || !shown.edit) return formatOf(path)?.kind === "lockfile";
-    return mustBeExact ? edit.exact === shown.edit.exact : isPartOf(edit, shown.edit);
+    // A merge commit can make GitHub show the change from another text than the one that git merges from.
+    return isLinear(pull) ? isPartOf(edit, shown.edit) : edit.exact === shown.edit.exact;
   }
-  // A file that drops out may have been a check's `unless`.
-  const isDropped = ({ path }: GateFile) =>
-    config.checks.length > 0 && !merged.files.some((file) => file.path === path);
+  const mayExcuse = pathMatcher(config.checks.flatMap(({ unless = [] }) => unless));
+  const isDropped = ({ path }: GateFile) => mayExcuse(path) && !merged.files.some((file) => file.path === path);
   const other = merged.files.find((file) => !isShown(file)) ?? change.files.find(isDropped);
   return other && `what it does to ${other.path} is not the edit that is shown`;
 }

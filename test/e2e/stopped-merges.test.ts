@@ -1,0 +1,60 @@
+import { expect, it } from "vitest";
+import { HOUR, MINUTE } from "../../shared/util/time.ts";
+import { startShop } from "../support/shop.ts";
+
+const AUTO = { autonomy: "auto" };
+const REVIEW_POST = "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews";
+
+/** A bump that Signalbox has approved, and that waits for the check `late`. */
+async function approvedBump(rules) {
+  const shop = await startShop({ model: "none" });
+  await shop.repo.setBranch("release", shop.repo.head());
+  for (const branch of ["main", "release"]) shop.repo.protect({ approvals: 1, ...rules }, branch);
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck({ name: "late", status: "in_progress" }) });
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  return { shop, pull };
+}
+
+it("stops at a pause through the API between the approval and the merge", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: REVIEW_POST, after: () => shop.post(pull, "pause") });
+  await shop.command(pull, "/signalbox merge");
+  expect([pull.merged, pull.reviews.map(({ state }) => state)]).toEqual([false, ["DISMISSED"]]);
+});
+
+it("is held by a person's dismissal, whatever then happens to the base", async () => {
+  const { shop, pull } = await approvedBump({});
+  await shop.during(() => pull.dismiss(pull.reviews[0].id));
+  shop.clock.advance(HOUR);
+  for (const base of ["release", "main"]) await shop.during(() => pull.retarget(base));
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(await shop.command(pull, "/signalbox merge")).toContain("our approval of this head was dismissed");
+});
+
+it("is not held by GitHub's dismissal at a push that is then undone", async () => {
+  const { shop, pull } = await approvedBump({ dismissStale: true });
+  const { head } = pull;
+  await shop.during(() => pull.push({ files: { "docs/a.md": "a\n" }, by: "maintainer" }));
+  await shop.during(() => shop.repo.setBranch(pull.branch, head));
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
+});
+
+it("does not queue again what a person took out before GitHub's lost answer was made good", async () => {
+  const shop = await startShop({ model: "none", manual: true });
+  shop.repo.addRuleset({ mergeQueue: true });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  shop.clock.advance(2000);
+  shop.github.intercept({ match: ({ route, write }) => route === "POST /graphql" && write, fault: "502-after" });
+  pull.comment("/signalbox merge");
+  await shop.github.idle();
+  await shop.deliver("command");
+  expect(pull.queued).toBe(true);
+  await shop.during(() => pull.dequeue("maintainer"));
+  shop.clock.advance(20 * MINUTE);
+  await shop.during(() => shop.runSchedule({ v: 1 }));
+  expect(pull.queued).toBe(false);
+});
