@@ -24,6 +24,7 @@ const cancelled = { conclusion: "cancelled" };
 const failed = { conclusion: "failure" };
 const later = { suite: "later" };
 const again = { rerun: true };
+const posted = { posted: true };
 const twin = { twin: true };
 const rerunAll = { run: {}, rerun: true };
 const deploy = { name: "deploy", ...skipped };
@@ -119,14 +120,14 @@ it("does not take what did not run for a pass", async () => {
     ],
     [[lint, coverage, skipped, { run: { ...skipped, ...later } }], "an ignored job failed: test"],
     [[lint, { run: {} }, { status: "in_progress" }, { ...lint, ...later }], "still running: test"],
-    [[lint, { run: {} }, cancelled, { ...lint, ...later }], "failing: test"],
-    [[lint, { run: cancelled }, { ...lint, ...later }, cancelled], "failing: test"],
+    [[lint, { run: {} }, { ...cancelled, ...posted }, { ...lint, ...later }], "failing: test"],
+    [[lint, { run: cancelled }, { ...lint, ...later }, { ...cancelled, ...posted }], "failing: test"],
     [
       [lint, { ...leg, ...cancelled }, { ...lint, ...later }, { ...coverage, ...skipped, ...later }],
       "failing: test (20)",
     ],
     [[{ ...leg, ...cancelled }, {}, { ...skipped, ...later }, { ...later, ...twin }], "failing: test (20)"],
-    [[{ run: { conclusion: "startup_failure" } }, coverage, { workflow: "Tests" }], "failing: CI"],
+    [[{ run: failed }, { ...coverage, ...posted }, { workflow: "Tests" }], "failing: CI"],
     [[lint, coverage, { name: "coverage", ...twin }, skipped, { run: failed }], "an ignored job failed: test"],
     [[failed, { ...cancelled, ...again }, { ...lint, ...later }], "failing: test"],
     [[lint, coverage, { name: MATRIX, ...skipped }, { name: "test (summary)" }], "an ignored job failed: test"],
@@ -185,6 +186,7 @@ it("merges past skips, superseded runs, and Apps that are silent or private", as
     ],
     [failed, { ...lint, ...failed }, again, { ...lint, ...failed, ...again }, later, { ...lint, ...later }],
     [failed, coverage, again],
+    [failed, { run: failed }, { ...lint, ...failed, ...posted }, later, { ...lint, ...posted }],
     [{}, deploy, { ...coverage, workflow: "Coverage" }],
   ];
   const results = [];
@@ -257,52 +259,9 @@ it("lets runs that began after a retarget replace each other", async () => {
   expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "merged" });
 });
 
-it.each([true, false])("gives workflows time to start after an App's quick pass: one starts, %s", async (starts) => {
-  const shop = await startShop({ model: "none" });
-  const pull = await openWith(shop, []);
-  await shop.post(pull, "expedite", AUTO);
-  await shop.github.idle();
-  pull.setStatus({ context: "licence", state: "success" });
-  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toContain("more CI may yet start");
-  if (starts) pull.setSuite({ status: "queued" });
-  shop.clock.advance(2 * MINUTE);
-  await shop.runSchedule({ v: 1 });
-  await shop.settle();
-  expect(pull.merged).toBe(!starts);
-});
-
-it("gives workflows time to start on a new pull request whose commit passed long ago", async () => {
-  const shop = await startShop({ model: "none" });
-  const head = await shop.repo.commit({ branch: "topic", files: { "docs/a.md": "x\n" } });
-  shop.repo.setStatus(head, { context: "preview", state: "success" });
-  shop.clock.advance(10 * MINUTE);
-  const pull = await shop.repo.openPullRequest({ head });
-  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
-});
-
-it("gives workflows time to start when a commit that passed elsewhere is pushed", async () => {
-  const shop = await startShop({ model: "none" });
-  const pull = await openWith(shop, []);
-  await shop.repo.setBranch("side", pull.head);
-  const head = await shop.repo.commit({ branch: "side", files: { "docs/a.md": "y\n" } });
-  shop.repo.setStatus(head, { context: "preview", state: "success" });
-  shop.clock.advance(10 * MINUTE);
-  await shop.repo.setBranch(pull.branch, head);
-  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toContain("more CI may yet start");
-});
-
 it("counts workflows as CI where their account is a listed bot", async () => {
   const shop = await startShop({ model: "none", settings: { botAuthors: ["github-actions[bot]"] } });
   expect(await shop.post(await openWith(shop, [{}]), "expedite", AUTO)).toMatchObject({ outcome: "merged" });
-});
-
-it("gives workflows time to start on a new pull request whose push ran one", async () => {
-  const shop = await startShop({ model: "none" });
-  const head = await shop.repo.commit({ branch: "topic", files: { "docs/a.md": "x\n" } });
-  shop.repo.setCheck(head, { ...lint, event: "push" });
-  shop.clock.advance(10 * MINUTE);
-  const pull = await shop.repo.openPullRequest({ head });
-  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });
 
 it.each([failed, cancelled])("waits for a rerun that has not come to the job that ended in %o", async (result) => {
@@ -336,4 +295,13 @@ it.each([
   pull.setSuite({ ...later, ...cancelled });
   await shop.during(() => [pull.setCheck(), pull.setSuite()]);
   expect(holds(await shop.post(pull, "what-if")).checks).toBe(status);
+});
+
+it("lets a run that skips what has passed replace one that was cancelled before it began", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [{}]);
+  shop.clock.advance(10 * MINUTE);
+  pull.setSuite({ ...cancelled, ...later });
+  await shop.during(() => pull.setCheck({ ...skipped, suite: "last" }));
+  expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "merged" });
 });

@@ -107,7 +107,10 @@ function originOf(raw: RawSuite): Omit<Check, "kind" | "name" | "attempt" | "sta
 export function toCheck(raw: RawContext): Check {
   if (raw.__typename === "CheckRun") {
     const { name, databaseId: attempt, detailsUrl, checkSuite } = raw;
-    return { kind: "run", name, ...originOf(checkSuite), attempt, state: stateOf(raw), url: detailsUrl ?? undefined };
+    const { workflowRun, databaseId: suite } = checkSuite;
+    const isPosted = workflowRun && !detailsUrl?.includes(`/actions/runs/${workflowRun.databaseId}/job`);
+    const origin = { ...originOf(checkSuite), ...(isPosted && { isPosted, producer: `suite ${suite}` }) };
+    return { kind: "run", name, ...origin, attempt, state: stateOf(raw), url: detailsUrl ?? undefined };
   }
   return {
     kind: "status",
@@ -125,14 +128,12 @@ export function toCheck(raw: RawContext): Check {
 export function toWorkflowCheck(raw: RawSuite): Check {
   const { databaseId: attempt, workflowRun } = raw;
   const name = workflowRun?.workflow.name ?? "a workflow";
-  const neverStarted = ["STARTUP_FAILURE", "ACTION_REQUIRED"].includes(raw.conclusion ?? "") || undefined;
   return {
     kind: "workflow",
     name,
     ...originOf(raw),
     attempt,
     state: stateOf(raw),
-    neverStarted,
     url: workflowRun?.url,
   };
 }

@@ -72,7 +72,7 @@ function newestResults(checks: readonly Check[]): Check[] {
   // Some Apps end a check by posting it again. In a workflow, that would be a second job of the same name.
   const isEnded = (check: Check) =>
     check.state === "pending" &&
-    check.source !== "github-actions" &&
+    (check.isPosted || check.source !== "github-actions") &&
     checks.some(({ suite, name, attempt }) => suite === check.suite && name === check.name && attempt > check.attempt);
   for (const check of checks.filter((one) => !isEnded(one)).sort((one, other) => one.attempt - other.attempt)) {
     const key = JSON.stringify([check.kind, check.producer, check.name]);

@@ -25,7 +25,6 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
   // Ignored jobs explain why their run failed. A run that was cancelled may have jobs that never started.
   const isExplained =
     run.state === "failed" &&
-    !run.neverStarted &&
     causes.every(({ name }) => isIgnored(name)) &&
     causes.some(({ state }) => state === "failed");
   return isExplained || runsAfter(run, checks).some((later) => makesUpFor(later, jobs, checks, isIgnored));
@@ -33,10 +32,7 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
 
 /** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
 export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
-  if (job.state !== "cancelled") return false;
-  // GitHub files a check that any workflow posts under the commit's first run, which may be long over.
-  const wasCutShort = checks.some((run) => run.kind === "workflow" && run.suite === job.suite && hasFailed(run));
-  if (!wasCutShort && !job.isEarlierAttempt) return false;
+  if (job.state !== "cancelled" || job.isPosted) return false;
   const lastVerdict = checks
     .filter((other) => other.kind === "run" && other.producer === job.producer && other.name === job.name)
     .sort((one, other) => one.attempt - other.attempt)
@@ -44,10 +40,9 @@ export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: Is
   // Cancelling a job does not clear the failure before it.
   if (lastVerdict?.state === "failed") return false;
   const jobs = jobsBeside(job, checks);
-  const cameAfter = (later: Check) => jobsBeside(later, checks).some(({ attempt }) => attempt > job.attempt);
-  return runsAfter(job, checks)
-    .filter(cameAfter)
-    .some((later) => lacks(later, job, checks) && makesUpFor(later, jobs, checks, isIgnored));
+  return runsAfter(job, checks).some(
+    (later) => lacks(later, job, checks) && makesUpFor(later, jobs, checks, isIgnored),
+  );
 }
 
 /** Whether the newest run of its workflow no longer has a job of this name. */
@@ -64,7 +59,8 @@ function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Chec
   const [before, after] = [earlier.filter(({ name }) => !isIgnored(name)), jobsBeside(run, counted)];
   // A run can succeed with every job skipped or ignored.
   const hasRun = (counted.length > 0 ? after : jobsBeside(run, checks)).some(hasVerdict);
-  if (!hasRun || !hasVerdict(run)) return false;
+  const hadNoNeed = after.length > 0 && after.every((job) => passedBefore(named(counted, job), checks));
+  if (isUnfinished(run) || !(hasRun || hadNoNeed)) return false;
   const losesName = earlier.some((job) => isUnfinished(job) && lacks(run, job, checks));
   if (losesName && !mayHaveExpanded(run, earlier, checks)) return false;
 
@@ -119,7 +115,9 @@ function lacks(run: Check, job: Check, checks: readonly Check[]): boolean {
 
 /** The jobs of a run's newest attempt or, for a job from before that, of its earlier ones. */
 function jobsBeside({ suite, isEarlierAttempt }: Check, checks: readonly Check[]): Check[] {
-  return checks.filter((job) => job.kind === "run" && job.suite === suite && job.isEarlierAttempt === isEarlierAttempt);
+  return checks.filter(
+    (job) => job.kind === "run" && !job.isPosted && job.suite === suite && job.isEarlierAttempt === isEarlierAttempt,
+  );
 }
 
 /** Oldest first. */

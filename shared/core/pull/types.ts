@@ -85,8 +85,8 @@ export interface Check {
   suite?: number;
   /** Higher is newer. */
   attempt: number;
-  /** A workflow run that could not start, or awaits approval. */
-  neverStarted?: true;
+  /** A check that some workflow posted. GitHub files it under the commit's first run, of which it is no job. */
+  isPosted?: true;
   /** A job from before its workflow run was run again. */
   isEarlierAttempt?: true;
   /** When its suite began, which a rerun does not change, or when the status was set. */

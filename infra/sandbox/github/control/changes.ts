@@ -33,10 +33,12 @@ export interface CheckOptions {
   rerun?: boolean;
   /** Adds a second job of that name, beside the first. */
   twin?: boolean;
+  /** Posted by some workflow through the API, and not a job of the run that it is filed under. */
+  posted?: boolean;
 }
 
 /** A check suite as a whole: for Actions, a workflow run. A `rerun` withdraws all its jobs. */
-export type SuiteOptions = Omit<CheckOptions, "name" | "twin">;
+export type SuiteOptions = Omit<CheckOptions, "name" | "twin" | "posted">;
 
 export interface StatusOptions extends Pick<CommitStatus, "context" | "state" | "description"> {
   by?: string;
@@ -83,15 +85,15 @@ export function setSuite(repository: Repository, sha: string, options: SuiteOpti
 }
 
 export function setCheck(repository: Repository, sha: string, options: CheckOptions): number {
-  const { name = "test", rerun, twin } = options;
+  const { name = "test", rerun, twin, posted } = options;
   const suite = findSuite(repository, sha, options);
-  const detailsUrl =
-    suite.workflow && webUrl(repository, `/actions/runs/${suite.workflow.runId}/job/${repository.world.lastId + 1}`);
+  const page = posted ? "/runs" : `/actions/runs/${suite.workflow?.runId}/job`;
+  const detailsUrl = suite.workflow && webUrl(repository, `${page}/${repository.world.lastId + 1}`);
   const fields = { name, log: options.log, ...stateOf(options) };
   const run = repository.checkRuns.findLast((other) => other.suite === suite && other.name === name);
   // Only a new run announces that it is unfinished, as on GitHub.
-  if (!run || run.isWithdrawn || rerun || twin || (run.conclusion && !fields.conclusion)) {
-    if (run && suite.workflow && !twin) run.isWithdrawn = true;
+  if (!run || run.isWithdrawn || rerun || twin || posted || (run.conclusion && !fields.conclusion)) {
+    if (run && suite.workflow && !twin && !posted) run.isWithdrawn = true;
     return createCheckRun(repository, sha, suite, { ...fields, detailsUrl }).id;
   }
   updateCheckRun(repository, run, fields);

@@ -1,0 +1,50 @@
+import { expect, it } from "vitest";
+import { MINUTE } from "../../shared/util/time.ts";
+import { reasonOf, startShop } from "../support/shop.ts";
+
+const AUTO = { autonomy: "auto" };
+
+it.each([true, false])("gives workflows time to start after an App's quick pass: one starts, %s", async (starts) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  await shop.settle();
+  await shop.post(pull, "expedite", AUTO);
+  await shop.github.idle();
+  pull.setStatus({ context: "licence", state: "success" });
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toContain("more CI may yet start");
+  if (starts) pull.setSuite({ status: "queued" });
+  shop.clock.advance(2 * MINUTE);
+  await shop.runSchedule({ v: 1 });
+  await shop.settle();
+  expect(pull.merged).toBe(!starts);
+});
+
+it("gives workflows time to start on a new pull request whose commit passed long ago", async () => {
+  const shop = await startShop({ model: "none" });
+  const head = await shop.repo.commit({ branch: "topic", files: { "docs/a.md": "x\n" } });
+  shop.repo.setStatus(head, { context: "preview", state: "success" });
+  shop.clock.advance(10 * MINUTE);
+  const pull = await shop.repo.openPullRequest({ head });
+  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
+});
+
+it("gives workflows time to start when a commit that passed elsewhere is pushed", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  await shop.settle();
+  await shop.repo.setBranch("side", pull.head);
+  const head = await shop.repo.commit({ branch: "side", files: { "docs/a.md": "y\n" } });
+  shop.repo.setStatus(head, { context: "preview", state: "success" });
+  shop.clock.advance(10 * MINUTE);
+  await shop.repo.setBranch(pull.branch, head);
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toContain("more CI may yet start");
+});
+
+it("gives workflows time to start on a new pull request whose push ran one", async () => {
+  const shop = await startShop({ model: "none" });
+  const head = await shop.repo.commit({ branch: "topic", files: { "docs/a.md": "x\n" } });
+  shop.repo.setCheck(head, { name: "lint", event: "push" });
+  shop.clock.advance(10 * MINUTE);
+  const pull = await shop.repo.openPullRequest({ head });
+  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
+});
