@@ -128,3 +128,22 @@ it("answers no question from a fork's push that came after it", async () => {
   });
   expect([calls, pull.comments.at(-1).body]).toEqual([[], expect.stringContaining("ask again")]);
 });
+
+it("comes to rest when a paused pull request's review goes out of date", async () => {
+  const shop = await startShop({ config: check("db/") });
+  const pull = await shop.open(CLEAN);
+  await shop.command(pull, "/signalbox pause");
+  await shop.repo.commit({ files: { ".github/signalbox.yml": check("src/") } });
+  const { requests } = await shop.during(() => pull.setCheck({ name: "other" }));
+  expect(requests.length).toBeLessThan(20);
+});
+
+it("withdraws an approval when the base is deleted, and made again elsewhere", async () => {
+  const shop = await startShop({ settings: { approveCleanVerdicts: true } });
+  await shop.repo.commit({ branch: "release", files: MIGRATION });
+  const pull = await shop.open(CLEAN, { base: "release", labels: ["ai-review"] });
+  shop.clock.advance(HOUR);
+  for (const tip of [undefined, shop.repo.head()]) await shop.during(() => shop.repo.setBranch("release", tip));
+  await shop.during(() => pull.reopen());
+  expect(pull.reviews[0].state).toBe("DISMISSED");
+});

@@ -199,3 +199,17 @@ it("waits for GitHub's trial where both sides edited a tool's settings", async (
   await awaitTrial(shop);
   expect(await shop.repo.readFile(".prettierrc")).toBe(settings(false, false));
 });
+
+it("updates a bump again when the base has edited its manifest since the last update", async () => {
+  const shop = await startShop({ model: "none", settings: { defaults: { steward: { updateBranches: true } } } });
+  const pull = await shop.openBump();
+  await shop.repo.commit({ files: { "src/b.js": "1\n" } });
+  await pull.updateBranch();
+  await shop.repo.commit({ files: npmFiles({ ...VERSIONS, omega: "5.0.1" }) });
+  shop.clock.advance(13 * HOUR);
+  await shop.during(() => pull.setCheck());
+  expect(reasonOf(await shop.post(pull, "steward", AUTO), "merge-result")).toContain("since the branch was updated");
+  await shop.settle();
+  await shop.during(() => pull.setCheck());
+  expect(pull.merged).toBe(true);
+});

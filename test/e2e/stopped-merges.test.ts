@@ -1,18 +1,19 @@
 import { expect, it } from "vitest";
+import { npmFiles } from "../../infra/sandbox/demo-files.ts";
 import { HOUR, MINUTE } from "../../shared/util/time.ts";
-import { startShop } from "../support/shop.ts";
+import { startShop, VERSIONS } from "../support/shop.ts";
 
 const AUTO = { autonomy: "auto" };
 const REVIEW_POST = "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews";
 
 /** A bump that Signalbox has approved, and that waits for the check `late`. */
-async function approvedBump(rules) {
+async function approvedBump(rules, ask = (shop, pull) => shop.post(pull, "steward", AUTO)) {
   const shop = await startShop({ model: "none" });
   await shop.repo.setBranch("release", shop.repo.head());
   for (const branch of ["main", "release"]) shop.repo.protect({ approvals: 1, ...rules }, branch);
   const pull = await shop.openBump();
   shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck({ name: "late", status: "in_progress" }) });
-  await shop.during(() => shop.post(pull, "steward", AUTO));
+  await shop.during(() => ask(shop, pull));
   return { shop, pull };
 }
 
@@ -57,4 +58,39 @@ it("does not queue again what a person took out before GitHub's lost answer was 
   shop.clock.advance(20 * MINUTE);
   await shop.during(() => shop.runSchedule({ v: 1 }));
   expect(pull.queued).toBe(false);
+});
+
+/** Does `work` while every delivery is lost, and answers those deliveries. */
+async function unheard(shop, work) {
+  const { webhooks } = shop.github;
+  const [{ transport }, before] = [webhooks, webhooks.deliveries.length];
+  webhooks.transport = () => 202;
+  await shop.during(work);
+  webhooks.transport = transport;
+  return webhooks.deliveries.slice(before);
+}
+
+it.each(["deleted", "edited", "kept"])("acts on a late command to merge only if it stands: %s", async (fate) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  shop.clock.advance(2000);
+  const [late] = await unheard(shop, () => {
+    const id = pull.comment("/signalbox merge");
+    if (fate === "deleted") pull.deleteComment(id);
+    if (fate === "edited") pull.editComment(id, "Wrong pull request.");
+  });
+  shop.clock.advance(10 * MINUTE);
+  await shop.during(() => shop.github.webhooks.post(late));
+  expect(pull.merged).toBe(fate === "kept");
+});
+
+it("ends a sweep's request at a dismissal that it sees only after the bot's rebase", async () => {
+  const { shop, pull } = await approvedBump({}, (shop) => shop.sweep("pr-steward", AUTO));
+  await unheard(shop, () => pull.dismiss(pull.reviews[0].id));
+  await shop.repo.commit({ files: { "docs/n.md": "n\n" } });
+  await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }) });
+  await shop.during(() => pull.setCheck());
+  shop.clock.advance(10 * MINUTE);
+  await shop.during(() => shop.runSchedule({ v: 1 }));
+  expect(pull.merged).toBe(false);
 });

@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
+import { npmFiles } from "../../infra/sandbox/demo-files.ts";
 import { accountOf } from "../../infra/sandbox/github/control/changes.ts";
 import { madeOnGitHub, writeCommit } from "../../infra/sandbox/github/state/commits.ts";
 import { HOUR } from "../../shared/util/time.ts";
 import { NOTES } from "../support/history.ts";
-import { DEPENDABOT, holds, reasonOf, startShop } from "../support/shop.ts";
+import { DEPENDABOT, holds, reasonOf, startShop, VERSIONS } from "../support/shop.ts";
 
 const AUTO = { autonomy: "auto" };
 const TERMS = "docs/legal/terms.md";
@@ -116,6 +117,21 @@ it.each([
   expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual([merges ? "pass" : "fail", merges]);
 });
 
+/** Lands `landed`, and has a writer join it into the bump while keeping none of it. */
+async function joinAndUndo(shop, pull, landed) {
+  await shop.repo.commit({ files: { "docs/other.md": "o\n" } });
+  await pull.updateBranch();
+  await landed.merge({ method: "merge" });
+  const { repository } = pull.pull;
+  const join = writeCommit(
+    repository,
+    { tree: repository.history.get(pull.head).tree, parents: [pull.head, landed.head], message: "Join" },
+    madeOnGitHub(repository, accountOf(repository, "maintainer")),
+  );
+  await pull.pushCommit(join, "maintainer");
+  await shop.during(() => pull.setCheck());
+}
+
 it.each([0, 1])("holds a bump whose merge makes it on a line that the base rolled back: %i", async (onBase) => {
   const path = ".github/workflows/ci.yml";
   const job = (name, version) =>
@@ -125,17 +141,7 @@ it.each([0, 1])("holds a bump whose merge makes it on a line that the base rolle
   const shop = await startShop({ model: "none", settings: { defaults: { steward } }, files: flow(0, 1) });
   const pull = await shop.open(flow(1, 1), { author: DEPENDABOT });
   const rollback = await shop.open(flow(onBase, 0));
-  await shop.repo.commit({ files: { "docs/other.md": "o\n" } });
-  await pull.updateBranch();
-  await rollback.merge({ method: "merge" });
-  const { repository } = pull.pull;
-  const join = writeCommit(
-    repository,
-    { tree: repository.history.get(pull.head).tree, parents: [pull.head, rollback.head], message: "Join" },
-    madeOnGitHub(repository, accountOf(repository, "maintainer")),
-  );
-  await pull.pushCommit(join, "maintainer");
-  await shop.during(() => pull.setCheck());
+  await joinAndUndo(shop, pull, rollback);
   expect(reasonOf(await shop.post(pull, "steward", AUTO), "merge-result")).toContain(`what it does to ${path}`);
 });
 
@@ -174,4 +180,14 @@ it("does not judge a merge against the tip from before its own last merge", asyn
   });
   expect(reasonOf(await shop.post(edit, "expedite", AUTO), "mergeable")).toContain("the base branch moved");
   expect(await shop.repo.readFile(".prettierrc")).toBe(style);
+});
+
+it("holds a bump whose merge removes a package that is not shown", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  const lock = JSON.parse(npmFiles(VERSIONS)["package-lock.json"]);
+  const { packages } = JSON.parse(npmFiles({ zeta: "1.0.0" })["package-lock.json"]);
+  lock.packages["node_modules/zeta"] = packages["node_modules/zeta"];
+  await joinAndUndo(shop, pull, await shop.open({ "package-lock.json": `${JSON.stringify(lock, null, 2)}\n` }));
+  expect(reasonOf(await shop.post(pull, "steward", AUTO), "merge-result")).toContain("it also moves zeta");
 });

@@ -12,6 +12,7 @@ const EVENTS: Record<string, [itemType: string, kind: PullEvent["kind"]]> = {
   AutomaticBaseChangeSucceededEvent: ["AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT", "retargeted"],
   // Commits that the base drops become part of the change.
   BaseRefForcePushedEvent: ["BASE_REF_FORCE_PUSHED_EVENT", "retargeted"],
+  BaseRefDeletedEvent: ["BASE_REF_DELETED_EVENT", "retargeted"],
   HeadRefForcePushedEvent: ["HEAD_REF_FORCE_PUSHED_EVENT", "force-pushed"],
   RemovedFromMergeQueueEvent: ["REMOVED_FROM_MERGE_QUEUE_EVENT", "taken out of the merge queue"],
   UnlabeledEvent: ["UNLABELED_EVENT", "unlabeled"],

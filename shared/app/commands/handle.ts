@@ -4,8 +4,10 @@ import { answerKey, commandIn } from "../../core/commands/addressed.ts";
 import type { ParsedCommand } from "../../core/commands/parse.ts";
 import type { JobOf } from "../../core/jobs/jobs.ts";
 import { findMarked } from "../../core/pull/discussion.ts";
+import type { Thread } from "../../core/pull/types.ts";
 import { digest } from "../../util/digest.ts";
-import { NotFound } from "../../util/errors.ts";
+import { NotFound, Wait } from "../../util/errors.ts";
+import { MINUTE } from "../../util/time.ts";
 import { addToTimeline, type PullContext, withOpenedPull } from "../pull/open-pull.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import type { Services } from "../runtime/services.ts";
@@ -28,11 +30,19 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
     if (isInThread && !thread) throw new NotFound("the comment is in no thread");
     const command = commandIn(body, thread);
     if (!command) return "a reply, which the audit reads";
+    if (command.name === "merge" && isTakenBack(context, job, thread)) return "deleted or edited since";
     const key = answerKey(commentId, isInThread);
     return answerOnce(context, job.author, { ...command, key, thread, at: job.createdAt }, async () => {
       if (!thread) await acknowledge(context.client, commentId);
     });
   });
+}
+
+/** A delivery can come days late, with the words as they were first written. */
+function isTakenBack({ services, pull }: PullContext, job: JobOf<"comment">, thread: Thread | undefined): boolean {
+  const comment = (thread ?? pull).comments.find(({ id }) => id === job.commentId);
+  if (!comment && services.now() - job.createdAt < MINUTE) throw new Wait("GitHub does not show the comment yet", 10);
+  return commandIn(comment?.body ?? "", thread)?.name !== "merge";
 }
 
 export async function handleButton(services: GitHubServices, job: JobOf<"button">): Promise<string> {

@@ -68,7 +68,7 @@ export async function resumePull(context: PullContext, person: Person, at = cont
   // A GitHub account can be called "operator" too.
   if (state.pausedBy && (state.pausedBy === "operator" || !sameLogin(state.pausedBy, person.login)))
     requireWriter(person);
-  if (state.pausedBy && at < (state.pausedAt ?? 0)) {
+  if (state.pausedBy && at <= (state.pausedAt ?? 0)) {
     throw new Refused(
       "paused",
       "Signalbox was paused again after that, and stays paused. Resume it once more to go on.",

@@ -83,6 +83,8 @@ export async function askForMissingReview(
   const isAwaited = isHeldFor(rails, "review-pending");
   if (facts.review || state.run?.head === pull.head || !(isAwaited || config.checks.length > 0)) return;
   const { hasOutdatedReview } = facts;
+  // A paused review would only send the gate back here. Resuming starts one.
+  if (hasOutdatedReview && state.pausedBy) return;
   await services.queues.later(
     { kind: "review", pull: ref, unlessPlanned: !hasOutdatedReview },
     hasOutdatedReview ? 0 : seconds,

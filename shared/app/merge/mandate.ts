@@ -1,9 +1,11 @@
 import type { Mandate } from "../../adapters/store/records.ts";
+import { stewardApprovals } from "../../core/gate/approvals.ts";
 import { headlineBumps } from "../../core/gate/bumps.ts";
 import { equalHeads } from "../../core/gate/landing/refresh.ts";
 import { isHeldFor, refusals } from "../../core/gate/results.ts";
 import type { Change, GateFacts } from "../../core/gate/types.ts";
 import { lastEventIdOf } from "../../core/pull/history.ts";
+import type { Pull } from "../../core/pull/types.ts";
 import { digest } from "../../util/digest.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { readChange } from "../pull/read-change.ts";
@@ -32,12 +34,17 @@ export async function liveMandate(context: PullContext): Promise<Mandate | undef
   const question = mandateQuestion(context, mandate);
   if (isOptedOut(context, question) || interruptionOf(context, question)) return undefined;
   if (mandate.head === pull.head) return mandate;
-  if (mandate.bumpsKey === undefined) return undefined;
+  if (mandate.bumpsKey === undefined || wasDismissed(pull, mandate)) return undefined;
   const change = await readChange(context);
   // A person asked for one content. Their request follows only our own refresh of it.
   const isCovered =
     mandate.sweepId || equalHeads({ refreshes: state.refreshes ?? [], pull, change }).includes(mandate.head);
   return isCovered && mandate.bumpsKey === bumpsKeyOf(change) ? mandate : undefined;
+}
+
+/** A person may have dismissed our approval of the head that was asked about without the gate seeing it. */
+function wasDismissed({ reviews }: Pull, { head }: Mandate): boolean {
+  return stewardApprovals({ reviews, head }).some(({ state }) => state === "DISMISSED");
 }
 
 /** A sweep's authority survives a failure, such as the conflict left by a sibling's merge. Any other only waits. */

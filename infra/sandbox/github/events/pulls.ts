@@ -132,6 +132,7 @@ export async function moveBranch(
   for (const pull of openPullsOf(repository)) {
     const isHead = !pull.fork && pull.branch === branch;
     if (!isHead && pull.base !== branch) continue;
+    if (!sha && !isHead) noteEvent(pull, "BaseRefDeletedEvent", by);
     if (!sha) closeIssue(pull, by);
     else if (isHead) await synchronize(pull, sha, by);
     else if (before && !history.contains(sha, before)) await noteRewrittenBase(pull, by);

@@ -1,9 +1,11 @@
 import { pathMatcher } from "../../../util/globs.ts";
 import { someOf } from "../../../util/text.ts";
 import { formatOf } from "../../dependencies/formats.ts";
+import type { Bump } from "../../dependencies/types.ts";
 import { isLinear } from "../../pull/history.ts";
 import { bumpsBeyond } from "../bumps.ts";
 import { isPartOf } from "../file-edits.ts";
+import { refreshPlan } from "../landing/refresh.ts";
 import { fail, pass, skip, wait } from "../results.ts";
 import type { Change, GateFacts, GateFile, RailResult } from "../types.ts";
 import { changeClassRail } from "./change-class.ts";
@@ -30,7 +32,15 @@ export function mergeResultRail(facts: GateFacts): RailResult {
     const reason = `${pull.base} has taken or dropped commits of this branch, so GitHub shows another change than would land`;
     return fail("merge-differs", reason, UPDATE);
   }
-  const problem = bumpProblem(change, merged) ?? problemOf(facts, merged) ?? unshownProblem(facts, merged);
+  const refusal = bumpProblem(change, merged) ?? problemOf(facts, merged);
+  const problem = refusal ?? unshownProblem(facts, merged);
+  // Our own update is a merge commit, after which any edit of the manifest by the base looks like a difference.
+  if (problem && !refusal && !isLinear(pull) && !pull.isInMergeQueue && "method" in refreshPlan(facts))
+    return wait(
+      "behind",
+      `${pull.base} has changed since the branch was updated: ${problem}`,
+      "Signalbox has it updated again.",
+    );
   return problem
     ? fail("merge-differs", `merging would do something else than the pull request shows: ${problem}`, UPDATE)
     : pass(`merged into the newest ${pull.base}, it still passes as harmless or as the same bump`);
@@ -62,6 +72,8 @@ function bumpProblem({ dependencies: shown }: Change, { dependencies: merged }: 
   if (!shown || !merged) return undefined;
   const [problem] = merged.problems;
   if (problem) return `${problem.message} (${problem.path})`;
-  const extra = bumpsBeyond(merged, shown);
+  const isShown = ({ name, from }: Bump) => shown.bumps.some((bump) => bump.name === name && bump.from === from);
+  const removed = merged.bumps.filter((bump) => bump.to === null && !isShown(bump));
+  const extra = [...bumpsBeyond(merged, shown), ...removed];
   return extra.length > 0 ? `it also moves ${someOf(extra.map(({ name }) => name))}` : undefined;
 }
