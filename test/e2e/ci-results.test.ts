@@ -129,6 +129,7 @@ it("does not take what did not run for a pass", async () => {
     [[{ ...leg, ...cancelled }, {}, { ...skipped, ...later }, { ...later, ...twin }], "failing: test (20)"],
     [[{ run: failed }, { ...coverage, ...posted }, { workflow: "Tests" }], "failing: CI"],
     [[lint, coverage, { name: "coverage", ...twin }, skipped, { run: failed }], "an ignored job failed: test"],
+    [[lint, { status: "in_progress", ...posted }, { ...skipped, ...twin }, { run: {} }], "still running: test"],
     [[failed, { ...cancelled, ...again }, { ...lint, ...later }], "failing: test"],
     [[lint, coverage, { name: MATRIX, ...skipped }, { name: "test (summary)" }], "an ignored job failed: test"],
     [
@@ -186,6 +187,7 @@ it("merges past skips, superseded runs, and Apps that are silent or private", as
     ],
     [failed, { ...lint, ...failed }, again, { ...lint, ...failed, ...again }, later, { ...lint, ...later }],
     [failed, coverage, again],
+    [{}, { run: {} }, { ...coverage, ...posted }, { ...deploy, ...posted }],
     [failed, { run: failed }, { ...lint, ...failed, ...posted }, later, { ...lint, ...posted }],
     [{}, deploy, { ...coverage, workflow: "Coverage" }],
   ];
@@ -304,4 +306,11 @@ it("lets a run that skips what has passed replace one that was cancelled before 
   pull.setSuite({ ...cancelled, ...later });
   await shop.during(() => pull.setCheck({ ...skipped, suite: "last" }));
   expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "merged" });
+});
+
+it("lets no ignored posted check excuse a run that never started, without Actions: read", async () => {
+  const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["coverage"] } } } });
+  shop.github.setPermissions({ actions: "none" });
+  const pull = await openWith(shop, [{ run: failed }, { ...coverage, ...posted }, { workflow: "Tests" }]);
+  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toBe("failing: a workflow");
 });

@@ -34,7 +34,7 @@ it("gives workflows time to start when a commit that passed elsewhere is pushed"
   await shop.settle();
   await shop.repo.setBranch("side", pull.head);
   const head = await shop.repo.commit({ branch: "side", files: { "docs/a.md": "y\n" } });
-  shop.repo.setStatus(head, { context: "preview", state: "success" });
+  shop.repo.setCheck(head, { name: "lint", event: "push" });
   shop.clock.advance(10 * MINUTE);
   await shop.repo.setBranch(pull.branch, head);
   expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toContain("more CI may yet start");

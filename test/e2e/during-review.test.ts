@@ -147,3 +147,24 @@ it("withdraws an approval when the base is deleted, and made again elsewhere", a
   await shop.during(() => pull.reopen());
   expect(pull.reviews[0].state).toBe("DISMISSED");
 });
+
+it("lets no earlier pull request answer a check that was added after both were reviewed", async () => {
+  const shop = await startShop();
+  await shop.repo.setBranch("top", await shop.repo.commit({ branch: "middle", files: MIGRATION }));
+  const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "x\n" } });
+  const small = await shop.open(undefined, { head, base: "middle" });
+  await shop.open(undefined, { head });
+  for (const branch of ["main", "middle"])
+    await shop.repo.commit({ branch, files: { ".github/signalbox.yml": check("db/") } });
+  await shop.command(small, "/signalbox review");
+  expect(checkNamed(small, "Signalbox / schema").conclusion).toBe("failure");
+});
+
+it("gives another verdict after GitHub has dismissed one as stale", async () => {
+  const shop = await startShop({ settings: { approveCleanVerdicts: true } });
+  shop.repo.protect({ approvals: 1, dismissStale: true });
+  const pull = await shop.open(CLEAN, { labels: ["ai-review"] });
+  await shop.push(pull, { "src/c.js": "c(); // FLAWLESS\n" });
+  await shop.command(pull, "/signalbox review");
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED", "APPROVED"]);
+});

@@ -156,7 +156,7 @@ it("takes it out of the queue when its author is no longer opted in", async () =
 });
 
 it("covers only the head that a sweep found, when its job is tried again", async () => {
-  const shop = await startShop({ model: "none" });
+  const shop = await startShop({ model: "none", config: "requester: { reviewers: [maintainer] }\n" });
   const pull = await shop.open({ "docs/a.md": "a\n" }, { labels: ["signalbox"] });
   await shop.during(() => pull.setCheck(RUNNING));
   const found = pull.head;
@@ -166,9 +166,13 @@ it("covers only the head that a sweep found, when its job is tried again", async
     async before() {
       await pull.push({ files: { "docs/a.md": "unseen\n" } });
       pull.setCheck();
+      const account = "Changed: one page of the docs\nVerified: I read the page again\nReady: it is complete now";
+      pull.comment(`/signalbox self-review ${pull.head}\n${account}`, "contributor");
     },
   });
   await shop.sweep("pr-requester", { ...AUTO, repos: ["acme/shop"] });
+  await pass(shop, 20 * MINUTE);
+  await shop.during(() => pull.review({ state: "COMMENTED" }));
   await pass(shop, 20 * MINUTE);
   expect([pull.head === found, pull.merged]).toEqual([false, false]);
 });

@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
 import { npmFiles } from "../../infra/sandbox/demo-files.ts";
 import { HOUR, MINUTE } from "../../shared/util/time.ts";
-import { startShop, VERSIONS } from "../support/shop.ts";
+import { DEPENDABOT, startShop, VERSIONS } from "../support/shop.ts";
 
 const AUTO = { autonomy: "auto" };
 const REVIEW_POST = "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews";
@@ -93,4 +93,63 @@ it("ends a sweep's request at a dismissal that it sees only after the bot's reba
   shop.clock.advance(10 * MINUTE);
   await shop.during(() => shop.runSchedule({ v: 1 }));
   expect(pull.merged).toBe(false);
+});
+
+it("lifts no pause for a late resume that was deleted", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  await shop.command(pull, "/signalbox pause");
+  shop.clock.advance(5000);
+  const [late] = await unheard(shop, () => pull.deleteComment(pull.comment("/signalbox resume")));
+  shop.clock.advance(HOUR);
+  await shop.during(() => shop.github.webhooks.post(late));
+  expect(await shop.post(pull, "steward", AUTO)).toMatchObject({ outcome: "proposed" });
+});
+
+it("merges no head that was forced away before the comment, and came back after it", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  const small = pull.head;
+  await shop.push(pull, { "docs/unseen.md": "b\n" });
+  const big = pull.head;
+  shop.clock.advance(5000);
+  const late = await unheard(shop, async () => {
+    await shop.repo.setBranch(pull.branch, small);
+    shop.clock.advance(5000);
+    pull.comment("/signalbox merge");
+    await shop.repo.setBranch(pull.branch, big);
+  });
+  shop.clock.advance(3 * MINUTE);
+  for (const delivery of late) await shop.during(() => shop.github.webhooks.post(delivery));
+  expect([pull.merged, pull.comments.at(-1).body]).toEqual([false, expect.stringContaining("may have changed")]);
+});
+
+it("keeps no sweep's request on what became a draft before its job ran", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: "POST /graphql", after: () => pull.setDraft(true) });
+  await shop.sweep("pr-steward", AUTO);
+  await shop.during(() => pull.setDraft(false));
+  expect(pull.merged).toBe(false);
+});
+
+it("ends a sweep's request at an unseen dismissal of the approval for a later head", async () => {
+  const shop = await startShop({ model: "none" });
+  const files = npmFiles({ ...VERSIONS, alpha: "1.0.1" });
+  const pull = await shop.repo.openPullRequest({ files, author: DEPENDABOT });
+  async function rebase(path) {
+    await shop.repo.commit({ files: { [path]: "x\n" } });
+    await pull.forcePush({ files });
+    await shop.during(() => pull.setCheck());
+    shop.clock.advance(10 * MINUTE);
+    await shop.during(() => shop.runSchedule({ v: 1 }));
+  }
+  await shop.during(() => pull.setCheck({ status: "in_progress" }));
+  await shop.sweep("pr-steward", AUTO);
+  shop.clock.advance(2000);
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck({ name: "late", status: "in_progress" }) });
+  await rebase("docs/a.md");
+  await unheard(shop, () => pull.dismiss(pull.reviews[0].id));
+  await rebase("docs/b.md");
+  expect([pull.merged, pull.reviews.length]).toEqual([false, 1]);
 });

@@ -23,7 +23,7 @@ it("holds a branch whose first commit the base has taken, while GitHub still sho
   const shop = await startShop({ model: "none", files: { [TERMS]: FLAGGED } });
   const proposal = await shop.post(await openUndoing(shop), "expedite", AUTO);
   expect(holds(proposal)).toMatchObject({ "merge-result": "fail" });
-  expect(reasonOf(proposal, "merge-result")).toContain("main has taken or dropped commits of this branch");
+  expect(reasonOf(proposal, "merge-result")).toContain("main has taken or dropped commits that this branch has");
 });
 
 it("reviews the same head again once GitHub shows it as another change", async () => {
@@ -190,4 +190,22 @@ it("holds a bump whose merge removes a package that is not shown", async () => {
   lock.packages["node_modules/zeta"] = packages["node_modules/zeta"];
   await joinAndUndo(shop, pull, await shop.open({ "package-lock.json": `${JSON.stringify(lock, null, 2)}\n` }));
   expect(reasonOf(await shop.post(pull, "steward", AUTO), "merge-result")).toContain("it also moves zeta");
+});
+
+it("holds a branch that GitHub shows from one merge base and compares from another", async () => {
+  const shop = await startShop({ model: "none", files: { [TERMS]: NOTES } });
+  const fix = await shop.open({ [TERMS]: `Fixed\n${NOTES}` });
+  const other = await shop.repo.commit({ files: { "docs/other.md": "o\n" } });
+  await fix.merge({ method: "merge" });
+  const { repository } = fix.pull;
+  const join = (from) =>
+    writeCommit(
+      repository,
+      { tree: repository.history.get(from).tree, parents: [from, fix.head], message: "Join" },
+      { author: accountOf(repository, "contributor") },
+    );
+  const files = { "README.md": "# Shop!\n", "docs/other.md": null };
+  const pull = await shop.open(undefined, { head: join(other), commits: [{ files }] });
+  await shop.repo.setBranch("main", join(await shop.repo.commit({ files: { "docs/other.md": null } })));
+  expect([await expediteOnceTried(shop, pull), pull.merged]).toEqual(["fail", false]);
 });

@@ -107,8 +107,8 @@ function originOf(raw: RawSuite): Omit<Check, "kind" | "name" | "attempt" | "sta
 export function toCheck(raw: RawContext): Check {
   if (raw.__typename === "CheckRun") {
     const { name, databaseId: attempt, detailsUrl, checkSuite } = raw;
-    const { workflowRun, databaseId: suite } = checkSuite;
-    const isPosted = workflowRun && !detailsUrl?.includes(`/actions/runs/${workflowRun.databaseId}/job`);
+    const { app, databaseId: suite } = checkSuite;
+    const isPosted = app?.slug === "github-actions" && !/\/actions\/runs\/\d+\/job/.test(detailsUrl ?? "");
     const origin = { ...originOf(checkSuite), ...(isPosted && { isPosted, producer: `suite ${suite}` }) };
     return { kind: "run", name, ...origin, attempt, state: stateOf(raw), url: detailsUrl ?? undefined };
   }

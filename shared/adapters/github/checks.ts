@@ -62,7 +62,8 @@ export async function readChecks(
   // The suite of an App that never reports stays queued for ever, so only those of workflows count.
   const areHidden = errors.some(hidesWorkflow);
   const workflows = suites.filter(
-    ({ workflowRun, app }) => workflowRun || (areHidden && app?.slug === "github-actions"),
+    ({ workflowRun, app, status }) =>
+      workflowRun || ((areHidden || status === "COMPLETED") && app?.slug === "github-actions"),
   );
   const listed = contexts.map(toCheck);
   return [...listed, ...(await unlistedJobs(client, sha, workflows, listed)), ...workflows.map(toWorkflowCheck)];

@@ -136,6 +136,8 @@ export interface ReviewRecord extends ReviewState {
   base: string;
   /** See `rulesKeyOf`. */
   rulesKey?: string;
+  /** The rules of the last review that ended, and when one first ended under them. */
+  rules?: { key?: string; since: number };
   /** The commit that the head was compared with. */
   mergeBase?: string;
   /** What the runs at this head cost together. */

@@ -20,6 +20,9 @@ const BUTTONS = new Map<string, ParsedCommand>([
   ["merge", { name: "merge", args: [], text: "", rest: "" }],
 ]);
 
+/** Commands that allow something, and so must still stand when they are acted on. */
+const GRANTS = ["merge", "resume", "review", "decline", "keep"];
+
 export async function handleComment(services: GitHubServices, job: JobOf<"comment">): Promise<string> {
   const { commentId, isInThread, body } = job;
   if (!commandIn(body)) return "not a command";
@@ -30,7 +33,7 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
     if (isInThread && !thread) throw new NotFound("the comment is in no thread");
     const command = commandIn(body, thread);
     if (!command) return "a reply, which the audit reads";
-    if (command.name === "merge" && isTakenBack(context, job, thread)) return "deleted or edited since";
+    if (GRANTS.includes(command.name) && isTakenBack(context, job, thread)) return "deleted or edited since";
     const key = answerKey(commentId, isInThread);
     return answerOnce(context, job.author, { ...command, key, thread, at: job.createdAt }, async () => {
       if (!thread) await acknowledge(context.client, commentId);
@@ -42,7 +45,8 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
 function isTakenBack({ services, pull }: PullContext, job: JobOf<"comment">, thread: Thread | undefined): boolean {
   const comment = (thread ?? pull).comments.find(({ id }) => id === job.commentId);
   if (!comment && services.now() - job.createdAt < MINUTE) throw new Wait("GitHub does not show the comment yet", 10);
-  return commandIn(comment?.body ?? "", thread)?.name !== "merge";
+  const [then, now] = [job.body, comment?.body ?? ""].map((body) => commandIn(body, thread));
+  return then?.name !== now?.name || then?.args[0] !== now?.args[0];
 }
 
 export async function handleButton(services: GitHubServices, job: JobOf<"button">): Promise<string> {

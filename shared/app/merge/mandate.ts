@@ -42,16 +42,19 @@ export async function liveMandate(context: PullContext): Promise<Mandate | undef
   return isCovered && mandate.bumpsKey === bumpsKeyOf(change) ? mandate : undefined;
 }
 
-/** A person may have dismissed our approval of the head that was asked about without the gate seeing it. */
-function wasDismissed({ reviews }: Pull, { head }: Mandate): boolean {
-  return stewardApprovals({ reviews, head }).some(({ state }) => state === "DISMISSED");
+/** A person may have dismissed our approval of an earlier head without the gate seeing it. */
+function wasDismissed({ reviews }: Pull, { head, askedAt }: Mandate): boolean {
+  const heads = reviews.flatMap(({ commit, createdAt }) => (commit && createdAt >= askedAt ? commit : []));
+  return [head, ...heads].some((head) =>
+    stewardApprovals({ reviews, head }).some(({ state }) => state === "DISMISSED"),
+  );
 }
 
 /** A sweep's authority survives a failure, such as the conflict left by a sibling's merge. Any other only waits. */
 export function keepsWaiting({ sweepId }: Mandate, { facts, rails, landed }: Attempt): boolean {
   const isOver =
     rails.some(({ isFinal }) => isFinal) ||
-    isHeldFor(rails, "paused", "opted-out", "interrupted", "base-changed", "approval-dismissed");
+    isHeldFor(rails, "paused", "draft", "not-open", "opted-out", "interrupted", "base-changed", "approval-dismissed");
   if (landed || isOver || facts.interruption) return false;
   return sweepId !== undefined || refusals(rails).every(({ status }) => status === "wait");
 }

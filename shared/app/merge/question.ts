@@ -43,12 +43,12 @@ export function questionFor(context: PullContext, request: GateRequest): GateQue
   const { operation = operationFor(context), askedBy, askedAt, limits, sweepId } = request;
   // A sweep saw nothing earlier: it is about whatever stands when it first comes.
   const found = sweepId && state.sweepSaw?.sweepId === sweepId ? state.sweepSaw : undefined;
-  const { head, base, lastEventId } = found ?? { ...pull, lastEventId: lastEventIdOf(pull) };
+  const { head = pull.head, base = pull.base } = found ?? request;
   return {
     ...{ operation, askedBy, askedAt, limits, sweepId },
     autonomy: services.now() - askedAt <= AUTO_LASTS ? request.autonomy : "propose",
-    expected: { head: request.head ?? head, base: request.base ?? base },
-    lastEventId: sweepId ? lastEventId : undefined,
+    expected: { head, base },
+    lastEventId: sweepId ? (found?.lastEventId ?? lastEventIdOf(pull)) : undefined,
     followsRebases: sweepId !== undefined && operation === "steward",
   };
 }

@@ -84,8 +84,12 @@ async function noteHead(services: Services, ref: PullRef, pull: Pull, readAt: nu
   });
   const records = store.pull(ref);
   const state = await records.state.get();
-  const isSame = ({ seen }: PullState) =>
-    seen?.head === head && seen.base === base && seen.since >= (retargetedAt(pull) ?? 0);
+  // A head that was forced away may have come back before we looked.
+  const changedAt = Math.max(
+    retargetedAt(pull) ?? 0,
+    pull.events.findLast(({ kind }) => kind === "force-pushed")?.at ?? 0,
+  );
+  const isSame = ({ seen }: PullState) => seen?.head === head && seen.base === base && seen.since >= changedAt;
   if (state && isSame(state)) return state;
   await traceCommit(services, ref, head);
   return changeSeen(records, ({ seen }) => {

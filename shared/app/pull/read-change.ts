@@ -1,4 +1,11 @@
-import { COMPARE_FILE_LIMIT, compare, listPaths, readConfigFile, readFiles } from "../../adapters/github/files.ts";
+import {
+  COMPARE_FILE_LIMIT,
+  compare,
+  listPaths,
+  listPullFiles,
+  readConfigFile,
+  readFiles,
+} from "../../adapters/github/files.ts";
 import type { FileRequest } from "../../core/dependencies/types.ts";
 import type { Depth, ReadSides } from "../../core/gate/describe-change.ts";
 import { describeChange } from "../../core/gate/describe-change.ts";
@@ -33,6 +40,8 @@ export async function readMergeResult(context: PullContext, shown: Change): Prom
   const { testMerge, queuedMerge, baseSha, head, configFile } = context.pull;
   // GitHub's files, size and code owners date from the last push, even if the base has since taken one of the commits.
   if (shown.commitCount !== context.pull.commitCount) return "other-commits";
+  if (shown.baseMoved !== "not-at-all" && !isLinear(context.pull) && !(await isListedAlike(context, shown)))
+    return "other-commits";
   // The queue merges on top of the entries ahead, or of a newer tip than the pull request shows.
   if (queuedMerge && queuedMerge.baseSha !== baseSha) {
     if ((await readConfigFile(context.client, queuedMerge.baseSha))?.text !== configFile?.text) return "other-rules";
@@ -44,6 +53,12 @@ export async function readMergeResult(context: PullContext, shown: Change): Prom
   if (testMerge?.parents.join() === `${baseSha},${head}`) return readChangeAt(context, testMerge.sha);
   if (!isLinear(context.pull)) return "unknown";
   return (await readOnce(context, `merged ${head}`, (depth) => predictMerge(context, shown, depth))) ?? "unknown";
+}
+
+/** A branch with merge commits can have left the base at two points, and GitHub may show it from either. */
+async function isListedAlike({ client, pull }: PullContext, { files }: Change): Promise<boolean> {
+  const listed = await listPullFiles(client, pull.number);
+  return files.every(({ path }) => listed.some((file) => file.path === path));
 }
 
 export function readChangeAt(context: PullContext, commit: string): Promise<Change> {

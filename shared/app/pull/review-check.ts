@@ -15,7 +15,7 @@ export interface Sharer {
   /** Undefined until its review against its present base has ended. */
   results: CheckResult[] | undefined;
   isPaused: boolean;
-  /** Since when it has had its head, and when that review ended. */
+  /** Since when it has had its head and its rules, and when that review ended. */
   since: number;
   reviewedAt: number;
 }

@@ -31,7 +31,7 @@ export async function showSharedChecks(
     const names = new Set(
       [...config.checks, ...sharers.flatMap(({ results = [] }) => results)].map(({ name }) => name),
     );
-    // A review from before the newest of them came may lack a check only because that has been added since.
+    // A review from before another came, or got new rules, may lack a check only because that has been added since.
     const sharedSince = Math.max(...open.map(({ since }) => since));
     const isBehind = ({ results, reviewedAt }: Sharer, name: string) =>
       !results || (reviewedAt < sharedSince && !results.some((result) => result.name === name));
@@ -104,7 +104,7 @@ async function readSharer({ services, ref, pull }: PullContext, number: number):
     counts: head === pull.head && (isThis ? pull.state : (current?.proposal.state ?? "open")) === "open",
     results: review?.status === "running" ? undefined : review?.checks,
     isPaused: state.pausedBy !== undefined,
-    since: Math.floor(state.seen?.since ?? 0),
+    since: Math.max(Math.floor(state.seen?.since ?? 0), review?.rules?.since ?? 0),
     reviewedAt: review ? Date.parse(review.updatedAt) : 0,
   };
 }

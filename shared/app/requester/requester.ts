@@ -2,7 +2,6 @@ import { hasMerged } from "../../core/gate/results.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
 import { isOptedIn } from "../../core/pull/labels.ts";
 import { isListedBot } from "../../core/pull/logins.ts";
-import type { GateRequest } from "../merge/question.ts";
 import type { GateRun } from "../merge/run-gate.ts";
 import { type PullContext, withOpenedPull } from "../pull/open-pull.ts";
 import type { GitHubServices } from "../runtime/github.ts";
@@ -20,7 +19,7 @@ export interface RequesterRun {
 export function runRequester(
   services: GitHubServices,
   ref: PullRef,
-  lookAtGate: (seen?: Pick<GateRequest, "head" | "base">) => Promise<GateRun>,
+  lookAtGate: () => Promise<GateRun>,
 ): Promise<RequesterRun> {
   return withOpenedPull(services, ref, async (context) => {
     if (isListedBot(context.pull.author, services.settings.botAuthors))
@@ -40,8 +39,7 @@ export function runRequester(
     if (gate.proposal.outcome !== "proposed") return { context: gate.context, stabilized, gate };
     const requested = await requestReview(gate.context);
     // Our own request sends no event, yet it changes what the gate sees.
-    if (requested.status === "requested")
-      gate = await lookAtGate({ head: gate.proposal.head, base: gate.proposal.base });
+    if (requested.status === "requested") gate = await lookAtGate();
     return { context: gate.context, stabilized, gate, requested };
   });
 }

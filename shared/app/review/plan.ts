@@ -126,6 +126,7 @@ async function markRunning({ services, records, pull }: PullContext): Promise<vo
     base: pull.base,
     status: "running",
     checks: [],
+    rules: earlier?.rules,
     usage: earlier?.usage ?? NO_USAGE,
     updatedAt: isoTime(services.now()),
   }));

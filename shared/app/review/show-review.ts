@@ -46,20 +46,23 @@ export async function showReview(context: PullContext, result: Result): Promise<
     models: models.map(({ name }) => name),
     namesModels: services.settings.captureMetadata,
   };
-  await records.reviews.at(pull.head).put({
+  const now = Math.floor(services.now());
+  await records.reviews.at(pull.head).update((earlier) => ({
     repo: pull.repository,
     number: pull.number,
     head: pull.head,
     base: pull.base,
     status,
     rulesKey: result.rulesKey,
+    rules:
+      earlier?.rules && earlier.rules.key === result.rulesKey ? earlier.rules : { key: result.rulesKey, since: now },
     mergeBase: result.mergeBase,
     notRun: notRun?.cause,
     reason: summary.reason ?? coverage?.gaps[0]?.reason,
     checks,
     usage: totalUsage(usage.filter(({ head }) => head === pull.head)),
-    updatedAt: isoTime(services.now()),
-  });
+    updatedAt: isoTime(now),
+  }));
 
   const links = {
     detailsUrl: pullPageUrl(services.url, { repo: pull.repository, number: pull.number }),

@@ -5,7 +5,6 @@ import type { JobOf } from "../../core/jobs/jobs.ts";
 import { gateResult, resultFor, watchResult } from "../../core/sweep/results.ts";
 import type { SweepResult } from "../../core/sweep/types.ts";
 import { Wait } from "../../util/errors.ts";
-import type { GateRequest } from "../merge/question.ts";
 import { askGate, type GateRun, refreshGate } from "../merge/run-gate.ts";
 import { openPull, type PullContext } from "../pull/open-pull.ts";
 import { runRequester } from "../requester/requester.ts";
@@ -79,9 +78,9 @@ async function runFlow(
   const operation = sweep.flow === "pr-steward" ? "steward" : "expedite";
   const patience = { attempt, mayWait: true };
   // Once asked, only the mandate that it left can merge, not the sweep again.
-  function lookAtGate(seen?: Pick<GateRequest, "head" | "base">): Promise<GateRun> {
+  function lookAtGate(): Promise<GateRun> {
     if (hasAsked && autonomy === "auto") return refreshGate(services, ref, patience);
-    return askGate(services, ref, { operation, autonomy, askedBy, askedAt, sweepId, ...seen }, patience);
+    return askGate(services, ref, { operation, autonomy, askedBy, askedAt, sweepId }, patience);
   }
   if (sweep.flow === "pr-reviewer") return runReviewer(await openPull(services, ref, { checks: true }), noted, attempt);
   if (sweep.flow === "pr-steward") {

@@ -39,10 +39,13 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   // In the newest run, a pass of the same name hides no failure.
   const isFinal = (job: Check) => job.kind === "run" && !runs.some((run) => follows(run, job));
   const troubled = [...ignored, ...checks.filter((job) => isIgnored(job.name) && isFinal(job))].filter(
-    (job) => hasFailed(job) && runs.some(({ suite }) => suite === job.suite),
+    (job) => hasFailed(job) && !job.isPosted && runs.some(({ suite }) => suite === job.suite),
   );
   const stranded = standing
-    .filter(({ state, producer }) => state === "skipped" && troubled.some((job) => job.producer === producer))
+    .filter(
+      ({ state, producer, isPosted }) =>
+        state === "skipped" && !isPosted && troubled.some((job) => job.producer === producer),
+    )
     .filter((skip) => !isGone(skip, checks));
   const retried = newest.filter((job) => job.state === "failed" && !isKnown(job) && !isIgnored(job.name));
   return { standing: [...standing, ...unexplained], superseded, ignored, stranded, retried };
@@ -73,7 +76,10 @@ function newestResults(checks: readonly Check[]): Check[] {
   const isEnded = (check: Check) =>
     check.state === "pending" &&
     (check.isPosted || check.source !== "github-actions") &&
-    checks.some(({ suite, name, attempt }) => suite === check.suite && name === check.name && attempt > check.attempt);
+    checks.some(
+      ({ suite, name, attempt, isPosted }) =>
+        suite === check.suite && isPosted === check.isPosted && name === check.name && attempt > check.attempt,
+    );
   for (const check of checks.filter((one) => !isEnded(one)).sort((one, other) => one.attempt - other.attempt)) {
     const key = JSON.stringify([check.kind, check.producer, check.name]);
     if (check.state !== "skipped" || !results.has(key)) results.set(key, check);

@@ -5,8 +5,9 @@ import type { Pull, PullEvent } from "./types.ts";
 export const EVENTS_READ = 30;
 
 /** Every commit was read, and none is a merge. The branch then left its base at exactly one point. */
-export function isLinear({ commits, commitCount }: Pull): boolean {
-  return commits.length === commitCount && commits.every(({ parents }) => parents.length === 1);
+export function isLinear({ commits, commitCount, head }: Pull): boolean {
+  const isCurrent = commits.length === commitCount && commits.some(({ sha }) => sha === head);
+  return isCurrent && commits.every(({ parents }) => parents.length === 1);
 }
 
 /** A point in a pull request's history. An event's id is exact; GitHub's times count only whole seconds. */

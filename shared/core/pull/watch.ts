@@ -51,7 +51,8 @@ export function watchPull(pull: Pull, { maxRounds, knownAgentLogins }: WatchRule
 
   if (pull.state !== "open") return answer("abandoned", `the pull request is ${pull.state}`);
   if (!last) return answer("none", "we have given no verdict");
-  if (last.state === "DISMISSED" && !last.dismissedByUs) return answer("hold-for-human", "our verdict was dismissed");
+  if (last.state === "DISMISSED" && !last.dismissedByUs && !last.dismissedAsStale)
+    return answer("hold-for-human", "our verdict was dismissed");
   if (isClean(last))
     return answer("approved", headMoved ? "our clean verdict is for an earlier head" : "our clean verdict stands");
   if (!headMoved) return answer("wait", "nothing has been pushed since our verdict");

@@ -69,10 +69,12 @@ export function checksRail(facts: GateFacts): RailResult {
   const pushedAt = Math.max(Math.min(...pull.checks.map(({ since }) => since)), facts.headMovedAt ?? 0);
   const openedAt = Date.parse(pull.createdAt);
   const startsBy = Math.max(pushedAt, openedAt, retargetedAt(pull) ?? 0) + WORKFLOWS_START_WITHIN;
-  if (now < startsBy && !pull.checks.some(({ kind, since }) => kind === "workflow" && since >= openedAt))
+  // We see a push or a retarget a moment after the runs that it starts.
+  const changedAt = Math.max(openedAt, (facts.headMovedAt ?? 0) - MINUTE);
+  if (now < startsBy && !pull.checks.some(({ kind, since }) => kind === "workflow" && since >= changedAt))
     return wait(
       "checks-running",
-      "no workflow has run for this pull request, and more CI may yet start",
+      "no workflow has run for this change, and more CI may yet start",
       "Signalbox looks again shortly.",
       {
         lookAgainAt: isoTime(startsBy),

@@ -29,7 +29,7 @@ export function mergeResultRail(facts: GateFacts): RailResult {
     return fail("merge-differs", reason, "Ask again once that one has merged.");
   }
   if (merged === "other-commits") {
-    const reason = `${pull.base} has taken or dropped commits of this branch, so GitHub shows another change than would land`;
+    const reason = `${pull.base} has taken or dropped commits that this branch has, so GitHub shows another change than would land`;
     return fail("merge-differs", reason, UPDATE);
   }
   const refusal = bumpProblem(change, merged) ?? problemOf(facts, merged);
