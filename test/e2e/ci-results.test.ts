@@ -314,3 +314,10 @@ it("lets no ignored posted check excuse a run that never started, without Action
   const pull = await openWith(shop, [{ run: failed }, { ...coverage, ...posted }, { workflow: "Tests" }]);
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toBe("failing: a workflow");
 });
+
+it("lets no job erase a posted check of its name, without Actions: read", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.github.setPermissions({ actions: "none" });
+  const pull = await openWith(shop, [{ ...failed, ...posted }, twin, { run: {} }]);
+  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toBe("failing: test");
+});

@@ -109,7 +109,7 @@ export function toCheck(raw: RawContext): Check {
     const { name, databaseId: attempt, detailsUrl, checkSuite } = raw;
     const { app, databaseId: suite } = checkSuite;
     const isPosted = app?.slug === "github-actions" && !/\/actions\/runs\/\d+\/job/.test(detailsUrl ?? "");
-    const origin = { ...originOf(checkSuite), ...(isPosted && { isPosted, producer: `suite ${suite}` }) };
+    const origin = { ...originOf(checkSuite), ...(isPosted && { isPosted, producer: `posted ${suite}` }) };
     return { kind: "run", name, ...origin, attempt, state: stateOf(raw), url: detailsUrl ?? undefined };
   }
   return {

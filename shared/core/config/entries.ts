@@ -75,17 +75,20 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     entry
       .replace(ECOSYSTEM_PREFIX, "")
       .replace(USUAL_HOST, "")
-      .replace(/^\.(?=\*)|:\*$|\/$/g, ""),
+      .replace(/^\.(?=\*)|:\*$|\/(\.\.\.)?$|:jar\b.*/g, ""),
   ]);
   const written = plain.flatMap((entry) => [
     entry,
     entry.replace(/(?<=.)[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
     entry.replace("/", ":"),
+    // An image's tag, but not the artifact after a Maven group.
+    entry.replace(/^([^.:]+|.*\/[^:]+):[\w.-]+$/, "$1"),
   ]);
   const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);
   return (name) => {
     const parts = name.normalize().split("/");
-    const names = [...parts.map((_, index) => parts.slice(0, index + 1).join("/")), ...name.split(":")];
+    const short = name.replace(USUAL_HOST, "").replace(/^library\/|\.v\d+$/, "");
+    const names = [...parts.map((_, index) => parts.slice(0, index + 1).join("/")), ...name.split(":"), short];
     return names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns));
   };
 }
@@ -98,7 +101,7 @@ const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|%[0-9a-f]{2}/i;
 
 /** An entry that has other signs, reads as a regular expression, leaves the repository or makes an exception. */
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {
-  const unclear = kind === "path" ? /^\/?[!^]|\$\/?$|(^|\/)\.\.(\/|$)|\/\// : /^[/^]|\$$|[\\#]/;
+  const unclear = kind === "path" ? /^\/?[!^]|^-|\$\/?$|(^|\/)\.\.(\/|$)|\/\// : /^[/^]|\$$|[\\#]/;
   return splitEntries(items).find(
     (entry) => !PLAIN_ENTRY.test(entry) || unclear.test(entry) || OTHER_SYNTAX.test(entry) || !isValidGlob(entry),
   );

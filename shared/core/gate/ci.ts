@@ -63,7 +63,7 @@ export function ignoredChecks({ gate }: Config, { requiredChecks }: BranchRules)
 /** A pull request's run tests a merge into its base. One from before `sameBaseSince` neither replaces nor is replaced. */
 export function keepRunsApart(checks: readonly Check[], sameBaseSince: number): Check[] {
   return checks.map((check) =>
-    check.event?.startsWith("pull_request") && check.since < sameBaseSince
+    !check.isPosted && check.event?.startsWith("pull_request") && check.since < sameBaseSince
       ? { ...check, producer: `suite ${check.suite}` }
       : check,
   );

@@ -42,6 +42,12 @@ it.each([
   ["github.com/aws/", "github.com/aws/aws-sdk-go"],
   ["org.slf4j:", "org.slf4j:slf4j-api"],
   ["node_modules/alpha", "alpha"],
+  ["node:lts", "node"],
+  ["node", "docker.io/library/node"],
+  ["registry.example/a/b:latest", "registry.example/a/b"],
+  ["golang.org/x/...", "golang.org/x/net"],
+  ["gopkg.in/yaml", "gopkg.in/yaml.v3"],
+  ["org.slf4j:slf4j-api:jar:1.0", "org.slf4j:slf4j-api"],
   ["github.com/a/b/v2", "github.com/a/b/v3"],
   ["pkg:maven/org.slf4j/slf4j-api", "org.slf4j:slf4j-api"],
   ["docker.io/library/node", "node"],
@@ -57,6 +63,7 @@ it.each(["pkg:npm/%40types/node", "alpha#pinned", "@types/(.*)"])("calls the nam
 it.each([
   ["docs/legal|docs/hr", true],
   ["docs/legal/(.*)", true],
+  ["-docs/legal/", true],
   ["docs/@(legal)/", true],
   ["docs/legal%20terms", true],
   ["app/(shop)/*", false],
@@ -67,4 +74,8 @@ it.each([
   ["docs/法律/", false],
 ])("calls %s unclear: %s", (entry, isUnclear) => {
   expect(unclearEntry([entry], "path")).toBe(isUnclear ? entry : undefined);
+});
+
+it("does not widen a Maven artifact to its group", () => {
+  expect(guardedNames(["org.slf4j:slf4j-api"])("org.slf4j:slf4j-simple")).toBe(false);
 });

@@ -70,7 +70,7 @@ export function checksRail(facts: GateFacts): RailResult {
   const openedAt = Date.parse(pull.createdAt);
   const startsBy = Math.max(pushedAt, openedAt, retargetedAt(pull) ?? 0) + WORKFLOWS_START_WITHIN;
   // We see a push or a retarget a moment after the runs that it starts.
-  const changedAt = Math.max(openedAt, (facts.headMovedAt ?? 0) - MINUTE);
+  const changedAt = Math.max(openedAt, Math.max(facts.headMovedAt ?? 0, retargetedAt(pull) ?? 0) - MINUTE);
   if (now < startsBy && !pull.checks.some(({ kind, since }) => kind === "workflow" && since >= changedAt))
     return wait(
       "checks-running",
