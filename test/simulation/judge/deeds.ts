@@ -26,8 +26,8 @@ export interface Grant {
   head: string;
   base: string;
   at: number;
-  /** The read may have been a `propose` sweep's, which owes no merge. */
-  mayOnlyPropose?: boolean;
+  /** It found a draft, or the read may have been a `propose` sweep's. */
+  owesNoMerge?: boolean;
   /** How long its timeline was, and how often it had been paused. */
   events: number;
   pauses: number;

@@ -81,9 +81,9 @@ export class GateWatch {
     // A sweep names no head: it is about whatever it finds.
     const flow = isBots(pull) ? "pr-steward" : "pr-requester";
     const sweptAt = deeds.sweeps.get(flow);
-    const mayOnlyPropose = deeds.now() - deeds.sweeps.get(`${flow} propose`) < HOUR;
+    const owesNoMerge = pull.draft || deeds.now() - deeds.sweeps.get(`${flow} propose`) < HOUR;
     if (invocation.name === "sweep" && deeds.now() - sweptAt < 24 * HOUR)
-      deeds.grants.push({ ...grantOf(deeds, pull, "sweep"), at: sweptAt, mayOnlyPropose });
+      deeds.grants.push({ ...grantOf(deeds, pull, "sweep"), at: sweptAt, owesNoMerge });
     invocation.onFirstLook?.();
     invocation.onFirstLook = undefined;
     await this.note();

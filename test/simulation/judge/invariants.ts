@@ -26,11 +26,14 @@ export function findRepeats({ repo }: Deeds): string[] {
     const reviews = ours(pull.reviews).filter(({ body }) => body !== "");
     const names = [
       ...ours(pull.comments).map((comment) => `comment "${markerOf(comment)}"`),
-      // An approval that was withdrawn may be given again.
+      // An approval that was dismissed, or replaced by a later review, may be given again.
       ...reviews
         .filter((review) => !markerOf(review).startsWith("approval"))
         .map((review) => `review "${markerOf(review).replace(/\.(clean|changes-requested)$/, "")}"`),
-      ...reviews.filter(({ state }) => state === "APPROVED").map(({ commit }) => `approval of ${commit}`),
+      ...reviews.flatMap(({ state, commit }, index) => {
+        const withdrawals = reviews.slice(0, index).filter((review) => markerOf(review).startsWith("withdrawal"));
+        return state === "APPROVED" ? `approval ${withdrawals.length + 1} of ${commit}` : [];
+      }),
       ...pull.threads.map(({ path }) => `finding in ${path}`),
     ];
     return [...repeated(names), ...pull.threads.flatMap(repeatedReplies)].map((name) => `${name} on #${pull.number}`);

@@ -112,6 +112,6 @@ export function overdue(deeds: Deeds): SandboxPullRequest[] {
   return landable(deeds).filter((pull) => {
     const looks = deeds.grants.filter(({ by, number }) => by === "sweep" && number === pull.number);
     const firsts = looks.filter(({ at }, index) => at !== looks[index - 1]?.at);
-    return pausesOf(pull) === 0 && firsts.some((grant) => !grant.mayOnlyPropose && stands(deeds, pull, grant));
+    return pausesOf(pull) === 0 && firsts.some((grant) => !grant.owesNoMerge && stands(deeds, pull, grant));
   });
 }
