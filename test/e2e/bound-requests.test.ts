@@ -68,15 +68,10 @@ it("shows no green gate and no button on a commit that two pull requests have", 
   await shop.during(() => first.close());
   await shop.command(second, "/signalbox gate");
   expect(checkNamed(second, "Signalbox gate").conclusion).toBe("success");
-  const { webhooks } = shop.github;
-  const { transport } = webhooks;
-  webhooks.transport = () => 202;
-  await shop.during(() => second.clickButton("Signalbox gate", "merge"));
-  const click = webhooks.deliveries.at(-1);
-  webhooks.transport = transport;
+  const [click] = await shop.unheard(() => second.clickButton("Signalbox gate", "merge"));
   await shop.during(() => first.reopen());
   expect(checkNamed(first, "Signalbox gate")).toMatchObject({ conclusion: "neutral", actions: [] });
-  await shop.during(() => webhooks.post(click));
+  await shop.during(() => shop.github.webhooks.post(click));
   expect([first.merged, second.merged]).toEqual([false, false]);
   expect(second.comments.at(-1).body).toContain("Another open pull request has this commit");
 });
@@ -137,6 +132,21 @@ it("keeps a button that an open page may still show bound to the base that it wa
   expect(pull.checkRuns.find((run) => run.id === id).externalId).toBe(externalId);
   await shop.during(() => pull.clickButton("Signalbox gate", "merge"));
   expect(pull.merged).toBe(true);
+});
+
+it("refuses a click from before a retarget and back, however much has happened since", async () => {
+  const shop = await startShop({ model: "none" });
+  await shop.repo.setBranch("release", shop.repo.head());
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  const [click] = await shop.unheard(async () => {
+    pull.clickButton("Signalbox gate", "merge");
+    for (const base of ["release", "main"]) await pull.retarget(base);
+    for (let count = 0; count < 40; count++) pull.setDraft(count % 2 === 0);
+  });
+  shop.clock.advance(600_000);
+  await shop.during(() => shop.github.webhooks.post(click));
+  expect(pull.merged).toBe(false);
+  expect(pull.comments.at(-1).body).toContain("after that button was shown");
 });
 
 it("gives no verdict on what was read before the base was force-pushed", async () => {

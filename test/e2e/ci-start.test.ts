@@ -58,3 +58,17 @@ it("gives workflows time to start after a retarget, at the first sight of a pull
   await pull.retarget("main");
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });
+
+it.each([
+  ["marked ready", (pull) => pull.setDraft(true), (pull) => pull.setDraft(false)],
+  ["reopened", (pull) => pull.close(), (pull) => pull.reopen()],
+])("gives workflows time to start once it is %s", async (_event, stop, start) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "x\n" });
+  await shop.during(() => stop(pull));
+  shop.clock.advance(10 * MINUTE);
+  await shop.during(() => start(pull));
+  expect(await shop.command(pull, "/signalbox merge")).toContain("more CI may yet start");
+  await shop.during(() => pull.setCheck({ name: "full", suite: "second" }));
+  expect(pull.merged).toBe(true);
+});

@@ -16,17 +16,6 @@ async function pass(shop, time) {
   await shop.during(() => shop.runSchedule({ v: 1 }));
 }
 
-/** Answers the deliveries that `work` caused, none of which arrived. */
-async function undelivered(shop, work) {
-  const { webhooks } = shop.github;
-  const { transport, deliveries } = webhooks;
-  const before = deliveries.length;
-  webhooks.transport = () => 202;
-  await shop.during(work);
-  webhooks.transport = transport;
-  return webhooks.deliveries.slice(before);
-}
-
 it("approves again after withdrawing by a later review", async () => {
   const shop = await startShop({ model: "none" });
   shop.repo.protect({ approvals: 1 });
@@ -89,7 +78,7 @@ it("lets no late merge group clear a fired check of a pull request at its commit
   await shop.repo.commit({ branch: "middle", files: { "db/a.js": "// BEHAVIOUR\n" } });
   const small = await shop.open({ "docs/a.md": "a\n" }, { base: "middle" });
   let head = "";
-  const late = await undelivered(shop, async () => {
+  const late = await shop.unheard(async () => {
     head = await small.startMergeGroup();
   });
   const pull = await shop.open(undefined, { head });
@@ -102,7 +91,7 @@ it("refuses a request made during a pause, and delivered after it", async () => 
   const pull = await shop.open({ "docs/a.md": "a\n" });
   await shop.command(pull, "/signalbox pause");
   shop.clock.advance(5000);
-  const [late] = await undelivered(shop, () => pull.comment("/signalbox merge"));
+  const [late] = await shop.unheard(() => pull.comment("/signalbox merge"));
   await shop.command(pull, "/signalbox resume");
   await shop.during(() => shop.github.webhooks.post(late));
   expect(pull.merged).toBe(false);

@@ -6,14 +6,9 @@ import { startShop } from "../support/shop.ts";
 async function withFirstLate(first, ...others) {
   const shop = await startShop({ model: "none" });
   const pull = await shop.openBump();
-  const { webhooks } = shop.github;
-  const { transport } = webhooks;
-  webhooks.transport = () => 202;
-  await shop.command(pull, `/signalbox ${first}`);
-  const late = webhooks.deliveries.at(-1);
-  webhooks.transport = transport;
+  const [late] = await shop.unheard(() => shop.command(pull, `/signalbox ${first}`));
   for (const command of others) await shop.command(pull, `/signalbox ${command}`);
-  await shop.during(() => webhooks.post(late));
+  await shop.during(() => shop.github.webhooks.post(late));
   return { shop, pull };
 }
 
@@ -56,4 +51,21 @@ it.each([
   await shop.runSchedule({ v: 1 });
   await shop.settle();
   expect(pull.merged).toBe(merges);
+});
+
+it.each([
+  ["marked ready", (pull) => pull.setDraft(true), (pull) => pull.setDraft(false)],
+  ["reopened", (pull) => pull.close(), (pull) => pull.reopen()],
+])("does not merge on a request from before it was %s", async (event, stop, start) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.during(() => stop(pull));
+  const [late] = await shop.unheard(() => shop.command(pull, "/signalbox merge"));
+  shop.clock.advance(MINUTE);
+  await shop.during(() => start(pull));
+  shop.clock.advance(3 * MINUTE);
+  await shop.during(() => shop.github.webhooks.post(late));
+  expect(pull.comments.at(-1).body).toContain(`after the merge was asked for, it was ${event}`);
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
 });

@@ -60,21 +60,11 @@ it("does not queue again what a person took out before GitHub's lost answer was 
   expect(pull.queued).toBe(false);
 });
 
-/** Does `work` while every delivery is lost, and answers those deliveries. */
-async function unheard(shop, work) {
-  const { webhooks } = shop.github;
-  const [{ transport }, before] = [webhooks, webhooks.deliveries.length];
-  webhooks.transport = () => 202;
-  await shop.during(work);
-  webhooks.transport = transport;
-  return webhooks.deliveries.slice(before);
-}
-
 it.each(["deleted", "edited", "kept"])("acts on a late command to merge only if it stands: %s", async (fate) => {
   const shop = await startShop({ model: "none" });
   const pull = await shop.open({ "docs/a.md": "a\n" });
   shop.clock.advance(2000);
-  const [late] = await unheard(shop, () => {
+  const [late] = await shop.unheard(() => {
     const id = pull.comment("/signalbox merge");
     if (fate === "deleted") pull.deleteComment(id);
     if (fate === "edited") pull.editComment(id, "Wrong pull request.");
@@ -86,7 +76,7 @@ it.each(["deleted", "edited", "kept"])("acts on a late command to merge only if 
 
 it("ends a sweep's request at a dismissal that it sees only after the bot's rebase", async () => {
   const { shop, pull } = await approvedBump({}, (shop) => shop.sweep("pr-steward", AUTO));
-  await unheard(shop, () => pull.dismiss(pull.reviews[0].id));
+  await shop.unheard(() => pull.dismiss(pull.reviews[0].id));
   await shop.repo.commit({ files: { "docs/n.md": "n\n" } });
   await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }) });
   await shop.during(() => pull.setCheck());
@@ -100,7 +90,7 @@ it("lifts no pause for a late resume that was deleted", async () => {
   const pull = await shop.openBump();
   await shop.command(pull, "/signalbox pause");
   shop.clock.advance(5000);
-  const [late] = await unheard(shop, () => pull.deleteComment(pull.comment("/signalbox resume")));
+  const [late] = await shop.unheard(() => pull.deleteComment(pull.comment("/signalbox resume")));
   shop.clock.advance(HOUR);
   await shop.during(() => shop.github.webhooks.post(late));
   expect(await shop.post(pull, "steward", AUTO)).toMatchObject({ outcome: "proposed" });
@@ -113,7 +103,7 @@ it("merges no head that was forced away before the comment, and came back after 
   await shop.push(pull, { "docs/unseen.md": "b\n" });
   const big = pull.head;
   shop.clock.advance(5000);
-  const late = await unheard(shop, async () => {
+  const late = await shop.unheard(async () => {
     await shop.repo.setBranch(pull.branch, small);
     shop.clock.advance(5000);
     pull.comment("/signalbox merge");
@@ -149,7 +139,7 @@ it("ends a sweep's request at an unseen dismissal of the approval for a later he
   shop.clock.advance(2000);
   shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck({ name: "late", status: "in_progress" }) });
   await rebase("docs/a.md");
-  await unheard(shop, () => pull.dismiss(pull.reviews[0].id));
+  await shop.unheard(() => pull.dismiss(pull.reviews[0].id));
   await rebase("docs/b.md");
   expect([pull.merged, pull.reviews.length]).toEqual([false, 1]);
 });

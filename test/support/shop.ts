@@ -62,6 +62,16 @@ export async function startShop({ files = {}, config = undefined, ...options } =
       await box.settle();
       return pull.comments.find((comment) => readMarker(comment.body)?.key === `c${id}`)?.body;
     },
+    /** Does `work` while every delivery is lost, and answers those deliveries. */
+    async unheard(work) {
+      const { webhooks } = box.github;
+      const [{ transport }, before] = [webhooks, webhooks.deliveries.length];
+      webhooks.transport = () => 202;
+      await work();
+      await box.settle();
+      webhooks.transport = transport;
+      return webhooks.deliveries.slice(before);
+    },
     /** What happened while `work` ran and settled. */
     async during(work) {
       const [requestsBefore, callsBefore] = [box.github.requests.length, box.model.calls.length];

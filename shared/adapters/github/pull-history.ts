@@ -7,7 +7,9 @@ import { nodesOf } from "./graphql.ts";
 
 const EVENTS: Record<string, [itemType: string, kind: PullEvent["kind"]]> = {
   ClosedEvent: ["CLOSED_EVENT", "closed"],
+  ReopenedEvent: ["REOPENED_EVENT", "reopened"],
   ConvertToDraftEvent: ["CONVERT_TO_DRAFT_EVENT", "made a draft"],
+  ReadyForReviewEvent: ["READY_FOR_REVIEW_EVENT", "marked ready"],
   BaseRefChangedEvent: ["BASE_REF_CHANGED_EVENT", "retargeted"],
   AutomaticBaseChangeSucceededEvent: ["AUTOMATIC_BASE_CHANGE_SUCCEEDED_EVENT", "retargeted"],
   // Commits that the base drops become part of the change.
@@ -20,17 +22,23 @@ const EVENTS: Record<string, [itemType: string, kind: PullEvent["kind"]]> = {
 
 export const PARENTS = "parents(first: 3) { nodes { oid } }";
 
+function newestEvents(count: number, only?: PullEvent["kind"]): string {
+  const types = Object.entries(EVENTS).filter(([, [, kind]]) => !only || kind === only);
+  const fields = types.map(
+    ([type, [, kind]]) =>
+      `... on ${type} { id createdAt actor { login } ${kind === "unlabeled" ? "label { name }" : ""} }`,
+  );
+  return `timelineItems(last: ${count}, itemTypes: [${types.map(([, [itemType]]) => itemType)}]) {
+    nodes { __typename ${fields.join(" ")} }
+  }`;
+}
+
 export const HISTORY_FIELDS = `
   mergeCommit { oid }
   potentialMergeCommit { oid ${PARENTS} }
   mergeQueueEntry { baseCommit { oid } headCommit { oid } }
-  events: timelineItems(last: ${EVENTS_READ}, itemTypes: [${Object.values(EVENTS).map(([itemType]) => itemType)}]) { nodes {
-    __typename
-    ${Object.keys(EVENTS)
-      .map((type) => `... on ${type} { id createdAt actor { login } }`)
-      .join(" ")}
-    ... on UnlabeledEvent { label { name } }
-  } }`;
+  events: ${newestEvents(EVENTS_READ)}
+  retargets: ${newestEvents(1, "retargeted")}`;
 
 export interface RawParents {
   parents: Pick<Connection<{ oid: string }>, "nodes">;
@@ -49,22 +57,30 @@ export interface RawHistory {
   potentialMergeCommit: ({ oid: string } & RawParents) | null;
   mergeQueueEntry: Record<"baseCommit" | "headCommit", { oid: string } | null> | null;
   events: Pick<Connection<RawEvent>, "nodes">;
+  retargets: Pick<Connection<RawEvent>, "nodes">;
 }
 
 export function parentsOf({ parents }: RawParents): string[] {
   return nodesOf(parents).map(({ oid }) => oid);
 }
 
-export function toHistory(raw: RawHistory): Pick<Pull, "mergeCommit" | "testMerge" | "queuedMerge" | "events"> {
+export function toHistory(
+  raw: RawHistory,
+): Pick<Pull, "mergeCommit" | "testMerge" | "queuedMerge" | "events" | "retarget"> {
   const trial = raw.potentialMergeCommit;
   const { baseCommit, headCommit } = raw.mergeQueueEntry ?? {};
   return {
     mergeCommit: raw.mergeCommit?.oid,
     testMerge: trial ? { sha: trial.oid, parents: parentsOf(trial) } : undefined,
     queuedMerge: baseCommit && headCommit ? { sha: headCommit.oid, baseSha: baseCommit.oid } : undefined,
-    events: nodesOf(raw.events).flatMap(({ __typename, id, createdAt, actor, label }) => {
-      const kind = EVENTS[__typename]?.[1];
-      return kind ? [{ id, kind, at: Date.parse(createdAt), actor: actor?.login ?? "ghost", label: label?.name }] : [];
-    }),
+    events: toEvents(raw.events),
+    retarget: toEvents(raw.retargets)[0],
   };
+}
+
+function toEvents(events: RawHistory["events"]): PullEvent[] {
+  return nodesOf(events).flatMap(({ __typename, id, createdAt, actor, label }) => {
+    const kind = EVENTS[__typename]?.[1];
+    return kind ? [{ id, kind, at: Date.parse(createdAt), actor: actor?.login ?? "ghost", label: label?.name }] : [];
+  });
 }

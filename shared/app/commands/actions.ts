@@ -93,7 +93,7 @@ async function review(invocation: Invocation): Promise<string> {
   if (named.length > 0 || (context.pull.isFork && person.canWrite)) {
     await headSeen({ ...invocation, name: isFull ? "review full" : "review", args: named });
   }
-  if (context.pull.isFork && (retargetedAt(context.pull) ?? 0) >= at)
+  if (context.pull.isFork && retargetedAt(context.pull) >= at)
     throw new Refused(
       "base-changed",
       `The base branch has changed since, and is now ${context.pull.base}. ${ASK_AGAIN}`,

@@ -110,7 +110,7 @@ async function checksOf({ services, ref, pull }: PullContext): Promise<Pull["che
   if ("unreadable" in pull.checks) return pull.checks;
   const sharers = await services.store.commit(ref.repoId, pull.head).pulls.list();
   // A run can start a moment after the event that it is for.
-  return keepRunsApart(pull.checks, sharers.length > 1 ? Infinity : (retargetedAt(pull) ?? -Infinity) + MINUTE);
+  return keepRunsApart(pull.checks, sharers.length > 1 ? Infinity : retargetedAt(pull) + MINUTE);
 }
 
 /** An approval from before a retarget was given for another change. */
@@ -120,7 +120,7 @@ function lifterOf(
   heads: string[],
 ): string | undefined {
   if (sweepId !== undefined && !config.steward.mergeOnApproval) return undefined;
-  const reviews = pull.reviews.filter(({ createdAt }) => createdAt > (retargetedAt(pull) ?? -Infinity));
+  const reviews = pull.reviews.filter(({ createdAt }) => createdAt > retargetedAt(pull));
   return approvingWriters({ pull: { ...pull, reviews }, settings: services.settings }, heads)[0];
 }
 

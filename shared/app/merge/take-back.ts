@@ -5,7 +5,7 @@ import { stewardApprovals } from "../../core/gate/approvals.ts";
 import { obstacles } from "../../core/gate/results.ts";
 import type { Rail } from "../../core/gate/types.ts";
 import { standingVerdicts } from "../../core/pull/discussion.ts";
-import { eventsSince } from "../../core/pull/history.ts";
+import { retargetedAt } from "../../core/pull/history.ts";
 import { withMarker } from "../../core/pull/marker.ts";
 import type { Pull, Review } from "../../core/pull/types.ts";
 import { isForOtherBase } from "../../core/pull/watch.ts";
@@ -64,8 +64,7 @@ async function whyOutdated({ pull, records }: PullContext, review: Review): Prom
   if (review.isEdited) return "Someone edited this approval, so it no longer shows what it was given for.";
   if (review.commit !== pull.head)
     return `The head is now ${code(pull.head.slice(0, 7))}, which this approval was not given for.`;
-  const events = eventsSince(pull, { askedAt: review.createdAt });
-  if (!events || events.some(({ kind }) => kind === "retargeted") || isForOtherBase(review, pull))
+  if (retargetedAt(pull) >= review.createdAt || isForOtherBase(review, pull))
     return "The base branch may have changed since this approval, and the change with it.";
   if (review.marker?.kind !== "verdict") return undefined;
   const findings = await records.findings.list();

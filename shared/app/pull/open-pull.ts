@@ -4,7 +4,7 @@ import type { PullState, ReviewRecord } from "../../adapters/store/records.ts";
 import type { PullRecords } from "../../adapters/store/store.ts";
 import type { LoadedConfig } from "../../core/config/effective.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
-import { retargetedAt } from "../../core/pull/history.ts";
+import { retargetedAt, timeOfLast } from "../../core/pull/history.ts";
 import type { Pull } from "../../core/pull/types.ts";
 import { isoTime } from "../../util/time.ts";
 import type { GitHubServices } from "../runtime/github.ts";
@@ -85,10 +85,7 @@ async function noteHead(services: Services, ref: PullRef, pull: Pull, readAt: nu
   const records = store.pull(ref);
   const state = await records.state.get();
   // A head that was forced away may have come back before we looked.
-  const changedAt = Math.max(
-    retargetedAt(pull) ?? 0,
-    pull.events.findLast(({ kind }) => kind === "force-pushed")?.at ?? 0,
-  );
+  const changedAt = Math.max(retargetedAt(pull), timeOfLast(pull, "force-pushed"));
   const isSame = ({ seen }: PullState) => seen?.head === head && seen.base === base && seen.since >= changedAt;
   if (state && isSame(state)) return state;
   await traceCommit(services, ref, head);

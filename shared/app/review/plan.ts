@@ -4,7 +4,7 @@ import type { PullRecords } from "../../adapters/store/store.ts";
 import { rulesKeyOf } from "../../core/config/effective.ts";
 import type { JobOf, RunRef } from "../../core/jobs/jobs.ts";
 import { NO_USAGE } from "../../core/model/types.ts";
-import { baseEventOf, baseKeyOf } from "../../core/pull/history.ts";
+import { baseKeyOf } from "../../core/pull/history.ts";
 import { hasLabel, VERDICT_LABEL } from "../../core/pull/labels.ts";
 import { partKey } from "../../core/review/parts.ts";
 import { Wait } from "../../util/errors.ts";
@@ -66,7 +66,7 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
     id: run.runId,
     head: pull.head,
     base: pull.base,
-    baseEvent: baseEventOf(pull),
+    baseEvent: pull.retarget?.id,
     startedAt: services.now(),
     rulesKey: rulesKeyOf(context),
     mergeBase: source.mergeBase,

@@ -1,7 +1,7 @@
 import { dismissReview, postReview } from "../../adapters/github/reviews.ts";
 import { unansweredPauses } from "../../core/commands/unanswered.ts";
 import { findMarked } from "../../core/pull/discussion.ts";
-import { baseEventOf, isSameBase } from "../../core/pull/history.ts";
+import { isSameBase } from "../../core/pull/history.ts";
 import { sameLogin } from "../../core/pull/logins.ts";
 import { withMarker } from "../../core/pull/marker.ts";
 import type { Pull } from "../../core/pull/types.ts";
@@ -54,7 +54,7 @@ export async function claimPanelRole(context: PullContext, reviewer: string): Pr
     if (isMine && (isDecided || !isFree)) return undefined;
     return isFree && !isDecided
       ? {
-          lead: { reviewer, claimedAt: services.now(), base: pull.base, baseEvent: baseEventOf(pull) },
+          lead: { reviewer, claimedAt: services.now(), base: pull.base, baseEvent: pull.retarget?.id },
           enrichers: others,
         }
       : { lead, enrichers: [...others, reviewer] };

@@ -30,28 +30,22 @@ export function eventsSince({ events }: Pull, { askedAt, lastEventId }: Moment):
   return since.length < EVENTS_READ ? since : undefined;
 }
 
-function lastRetarget({ events }: Pull): PullEvent | undefined {
-  return events.findLast(({ kind }) => kind === "retargeted");
+/** When the newest event of these kinds happened, or 0 if none was read. */
+export function timeOfLast({ events }: Pull, ...kinds: PullEvent["kind"][]): number {
+  return events.findLast(({ kind }) => kinds.includes(kind))?.at ?? 0;
 }
 
-/** The latest time at which the base may have been changed. Undefined if it never was. */
-export function retargetedAt(pull: Pull): number | undefined {
-  const oldestRead = pull.events.length >= EVENTS_READ ? pull.events[0] : undefined;
-  return (lastRetarget(pull) ?? oldestRead)?.at;
+/** When the base was last changed, or 0 if it never was. */
+export function retargetedAt({ retarget }: Pull): number {
+  return retarget?.at ?? 0;
 }
 
 /** Tells one base from the next, even under the same name. */
-export function baseEventOf(pull: Pull): string | undefined {
-  return lastRetarget(pull)?.id;
-}
-
-/** What a button carries of the base that it was shown for. */
-export function baseKeyOf(pull: Pull): string {
-  const event = baseEventOf(pull);
-  return event ? digest(pull.base, event) : digest(pull.base);
+export function baseKeyOf({ base, retarget }: Pull): string {
+  return retarget ? digest(base, retarget.id) : digest(base);
 }
 
 /** Whether work that noted its base is still about this one. The oldest claims name none. */
 export function isSameBase(noted: { base?: string; baseEvent?: string } | undefined, pull: Pull): boolean {
-  return (noted?.base ?? pull.base) === pull.base && noted?.baseEvent === baseEventOf(pull);
+  return (noted?.base ?? pull.base) === pull.base && noted?.baseEvent === pull.retarget?.id;
 }

@@ -53,7 +53,15 @@ export interface ReviewRequest {
 /** Something done to a pull request that may since have been undone, and so left no other trace. */
 export interface PullEvent {
   id: string;
-  kind: "closed" | "made a draft" | "retargeted" | "force-pushed" | "taken out of the merge queue" | "unlabeled";
+  kind:
+    | "closed"
+    | "reopened"
+    | "made a draft"
+    | "marked ready"
+    | "retargeted"
+    | "force-pushed"
+    | "taken out of the merge queue"
+    | "unlabeled";
   /** In whole seconds, as GitHub keeps it. */
   at: number;
   actor: string;
@@ -156,6 +164,8 @@ export interface Pull extends PullOutline {
   baseChecks?: Check[] | Unreadable;
   /** The newest few, oldest first. */
   events: PullEvent[];
+  /** The newest change of base, however long ago. */
+  retarget?: PullEvent;
   reviews: Review[];
   reviewRequests: ReviewRequest[];
   threads: Thread[];

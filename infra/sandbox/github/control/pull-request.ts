@@ -106,7 +106,7 @@ export class SandboxPullRequest extends PullView {
 
   setDraft(draft: boolean, by = this.author): void {
     this.pull.draft = draft;
-    if (draft) noteEvent(this.pull, "ConvertToDraftEvent", this.#account(by));
+    noteEvent(this.pull, draft ? "ConvertToDraftEvent" : "ReadyForReviewEvent", this.#account(by));
     emitAbout(this.pull, draft ? "converted_to_draft" : "ready_for_review", this.#account(by));
   }
 

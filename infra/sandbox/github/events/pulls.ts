@@ -158,6 +158,7 @@ export async function reopen(pull: Pull, by: Account): Promise<void> {
   if (pull.merge || !head) throw validationFailed("PullRequest", "state", "state cannot be changed");
   await refresh(pull, { head, base: pull.base }, by);
   Object.assign(pull, { state: "open", closedAt: null });
+  noteEvent(pull, "ReopenedEvent", by);
   emitAbout(pull, "reopened", by);
 }
 

@@ -1,6 +1,6 @@
 import { plural, someOf } from "../../../util/text.ts";
 import { isoTime, MINUTE } from "../../../util/time.ts";
-import { retargetedAt } from "../../pull/history.ts";
+import { retargetedAt, timeOfLast } from "../../pull/history.ts";
 import type { BranchRules, Check } from "../../pull/types.ts";
 import { GATE_CHECK, isSignalboxCheck } from "../check-names.ts";
 import { ciResults, ignoredChecks, isFromDependencyBot, namesOf } from "../ci.ts";
@@ -65,13 +65,8 @@ export function checksRail(facts: GateFacts): RailResult {
       "Signalbox looks again when CI reports. If none runs here, add a check or merge by hand.",
       { needsPerson: true },
     );
-  // A commit can have had results elsewhere before it was pushed here.
-  const pushedAt = Math.max(Math.min(...pull.checks.map(({ since }) => since)), facts.headMovedAt ?? 0);
-  const openedAt = Date.parse(pull.createdAt);
-  const startsBy = Math.max(pushedAt, openedAt, retargetedAt(pull) ?? 0) + WORKFLOWS_START_WITHIN;
-  // We see a push or a retarget a moment after the runs that it starts.
-  const changedAt = Math.max(openedAt, Math.max(facts.headMovedAt ?? 0, retargetedAt(pull) ?? 0) - MINUTE);
-  if (now < startsBy && !pull.checks.some(({ kind, since }) => kind === "workflow" && since >= changedAt))
+  const startsBy = workflowsStartBy(facts, pull.checks);
+  if (now < startsBy)
     return wait(
       "checks-running",
       "no workflow has run for this change, and more CI may yet start",
@@ -85,6 +80,17 @@ export function checksRail(facts: GateFacts): RailResult {
     ignored.length > 0 && `gate.ignoreChecks leaves out ${someOf(namesOf(ignored))}`,
   ];
   return pass([`${plural(passed, "check")} passed`, ...notes].filter(Boolean).join(", "));
+}
+
+/** Until when a first workflow run for this change may yet appear, or 0 if one has. */
+function workflowsStartBy({ pull, headMovedAt = 0 }: GateFacts, checks: readonly Check[]): number {
+  const openedAt = Math.max(Date.parse(pull.createdAt), timeOfLast(pull, "reopened", "marked ready"));
+  const movedAt = Math.max(headMovedAt, retargetedAt(pull));
+  // We see a push or a retarget a moment after the runs that it starts.
+  if (checks.some(({ kind, since }) => kind === "workflow" && since >= Math.max(openedAt, movedAt - MINUTE))) return 0;
+  // A commit can have had results elsewhere before it was pushed here.
+  const firstResultAt = Math.min(...checks.map(({ since }) => since));
+  return Math.max(firstResultAt, openedAt, movedAt) + WORKFLOWS_START_WITHIN;
 }
 
 function failure({ operation, autonomy, config, rerun, now }: GateFacts, checks: readonly Check[]): RailResult {
