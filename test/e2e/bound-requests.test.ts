@@ -134,6 +134,16 @@ it("keeps a button that an open page may still show bound to the base that it wa
   expect(pull.merged).toBe(true);
 });
 
+it("refuses a click that may have been made on a pull request of which no news has come", async () => {
+  const shop = await startShop({ model: "none" });
+  await shop.repo.setBranch("release", shop.repo.head());
+  const first = await shop.open({ "docs/a.md": "x\n" }, { base: "release" });
+  await shop.unheard(() => shop.repo.openPullRequest({ head: first.head }));
+  await shop.during(() => first.clickButton("Signalbox gate", "merge"));
+  expect(first.merged).toBe(false);
+  expect(first.comments.at(-1).body).toContain("Another open pull request has this commit");
+});
+
 it("refuses a click from before a retarget and back, however much has happened since", async () => {
   const shop = await startShop({ model: "none" });
   await shop.repo.setBranch("release", shop.repo.head());

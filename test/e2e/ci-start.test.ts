@@ -72,3 +72,22 @@ it.each([
   await shop.during(() => pull.setCheck({ name: "full", suite: "second" }));
   expect(pull.merged).toBe(true);
 });
+
+it("waits for a run whose earlier attempt GitHub counts and does not list, and says how to go on", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  pull.setCheck({ conclusion: "failure" });
+  pull.setSuite({ rerun: true });
+  pull.setCheck({ name: "lint" });
+  pull.setCheck({ conclusion: "skipped" });
+  shop.github.intercept({
+    match: "GET /repos/{owner}/{repo}/commits/{ref}/check-runs",
+    fault: () => Response.json({ total_count: 0, check_runs: [] }),
+    times: Infinity,
+  });
+  const { rails } = await shop.post(pull, "what-if");
+  expect(rails.find(({ id }) => id === "checks")).toMatchObject({
+    code: "checks-running",
+    next: expect.stringContaining("push a commit"),
+  });
+});

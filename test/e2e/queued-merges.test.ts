@@ -136,6 +136,19 @@ it("obeys a pause while other facts cannot be read", async () => {
   expect(pull.queued).toBe(false);
 });
 
+it("stays queued through a short outage of one fact, but not through a long one", async () => {
+  const shop = await shopWithQueue();
+  shop.expectErrors(/Server Error/);
+  const pull = await shop.openBump();
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  shop.github.intercept({ match: ({ route }) => route.endsWith("/alerts"), fault: "502-before", times: Infinity });
+  await pass(shop, 5 * MINUTE);
+  expect([pull.queued, pull.reviews[0].state]).toEqual([true, "APPROVED"]);
+  await pass(shop, 20 * MINUTE);
+  shop.expectDeadLetters((await shop.deadLetters()).length);
+  expect([pull.queued, pull.reviews[0].state]).toEqual([false, "DISMISSED"]);
+});
+
 it("leaves a queue that has not merged it within a day", async () => {
   const shop = await shopWithQueue();
   const pull = await shop.openBump();

@@ -143,3 +143,69 @@ it("ends a sweep's request at an unseen dismissal of the approval for a later he
   await rebase("docs/b.md");
   expect([pull.merged, pull.reviews.length]).toEqual([false, 1]);
 });
+
+it.each(["contributor", "maintainer"])("lets no resume by a %s lift a pause that comes while it runs", async (by) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { labels: ["signalbox"] });
+  shop.github.intercept({
+    match: ({ route }) => route.endsWith("/reactions"),
+    before() {
+      shop.clock.advance(1500);
+      return shop.post(pull, "pause");
+    },
+  });
+  expect(await shop.command(pull, "/signalbox resume", by)).not.toContain("Resumed.");
+  await shop.sweep("pr-requester", AUTO);
+  expect(pull.merged).toBe(false);
+});
+
+it("withdraws the approval at a pause while other facts cannot be read", async () => {
+  const { shop, pull } = await approvedBump({});
+  shop.expectErrors(/Server Error/);
+  shop.github.intercept({ match: ({ route }) => route.endsWith("/alerts"), fault: "502-before", times: Infinity });
+  await shop.command(pull, "/signalbox pause");
+  shop.expectDeadLetters((await shop.deadLetters()).length);
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
+});
+
+it("is held by a person's dismissal, though a later approval was withdrawn by a review", async () => {
+  const { shop, pull } = await approvedBump({});
+  const { head } = pull;
+  shop.github.intercept({ match: ({ route }) => route.endsWith("/dismissals"), fault: "forbidden", times: Infinity });
+  await shop.during(() => pull.dismiss(pull.reviews[0].id));
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.2" }) });
+  await shop.during(() => pull.setCheck());
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck({ name: "late", status: "in_progress" }) });
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  await shop.during(() => pull.pushCommit(head, "maintainer"));
+  shop.clock.advance(5 * MINUTE);
+  await shop.sweep("pr-steward", AUTO);
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED", "APPROVED", "CHANGES_REQUESTED"]);
+});
+
+it.each(["has not come to it yet", "is tried again after a later sweep"])(
+  "does not queue again what a person took out, for a sweep that %s",
+  async (how) => {
+    const shop = await startShop({ model: "none", manual: true });
+    shop.repo.addRuleset({ mergeQueue: true });
+    const pull = await shop.openBump();
+    async function sweep(steps) {
+      await shop.json("/v1/sweeps", { flow: "pr-steward", ...AUTO });
+      for (let step = 0; step < steps; step++) await shop.deliver("sweep");
+      shop.clock.advance(2000);
+    }
+    const isRetried = how.includes("again");
+    if (isRetried)
+      shop.github.intercept({ match: ({ route, write }) => write && route.endsWith("/comments"), fault: "rate-limit" });
+    await sweep(4);
+    await sweep(isRetried ? 4 : 0);
+    expect(pull.queued).toBe(true);
+    pull.dequeue("maintainer");
+    shop.clock.advance(3 * MINUTE);
+    await shop.during(() => shop.runSchedule({ v: 1 }));
+    expect(pull.queued).toBe(false);
+    await shop.sweep("pr-steward", AUTO);
+    expect(pull.queued).toBe(true);
+  },
+);

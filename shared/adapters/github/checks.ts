@@ -66,7 +66,16 @@ export async function readChecks(
       workflowRun || ((areHidden || status === "COMPLETED") && app?.slug === "github-actions"),
   );
   const listed = contexts.map(toCheck);
-  return [...listed, ...(await unlistedJobs(client, sha, workflows, listed)), ...workflows.map(toWorkflowCheck)];
+  const jobs = [...listed, ...(await unlistedJobs(client, sha, workflows, listed))];
+  // A job that GitHub counts, and lists nowhere, may have failed.
+  const runs = workflows.map((suite) =>
+    toWorkflowCheck(lacksJobs(suite, jobs) ? { ...suite, status: "QUEUED" } : suite),
+  );
+  return [...jobs, ...runs];
+}
+
+function lacksJobs({ databaseId, checkRuns }: RawCountedSuite, jobs: readonly Check[]): boolean {
+  return (checkRuns?.totalCount ?? 0) > jobs.filter(({ suite }) => suite === databaseId).length;
 }
 
 /** A rerun takes the earlier attempt off GitHub's list, so a job that is skipped now would hide that it failed then. */
@@ -76,13 +85,11 @@ async function unlistedJobs(
   workflows: readonly RawCountedSuite[],
   listed: readonly Check[],
 ): Promise<Check[]> {
-  const idsIn = ({ databaseId }: RawCountedSuite) =>
-    listed.flatMap(({ suite, attempt }) => (suite === databaseId ? attempt : []));
-  const incomplete = workflows.filter((suite) => (suite.checkRuns?.totalCount ?? 0) > idsIn(suite).length);
+  const incomplete = workflows.filter((suite) => lacksJobs(suite, listed));
   if (incomplete.length === 0) return [];
   const jobs = await octokit.paginate(octokit.checks.listForRef, { ...at, ref: sha, filter: "all", per_page: 100 });
   return incomplete.flatMap((checkSuite) => {
-    const ids = idsIn(checkSuite);
+    const ids = listed.flatMap(({ suite, attempt }) => (suite === checkSuite.databaseId ? attempt : []));
     return jobs
       .filter(({ id, check_suite }) => check_suite?.id === checkSuite.databaseId && !ids.includes(id))
       .map(({ id, name, status, conclusion, details_url: detailsUrl }) => {

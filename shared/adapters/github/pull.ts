@@ -273,3 +273,15 @@ function configFileOf({ baseRef }: RawOutline): ConfigFile | undefined {
   }
   return undefined;
 }
+
+/** Which of the hundred newest open pull requests have this head. Asking by commit would leave out forks. */
+export async function newestPullsAt({ octokit, at }: RepositoryClient, sha: string): Promise<number[]> {
+  const { data } = await octokit.pulls.list({
+    ...at,
+    state: "open",
+    sort: "updated",
+    direction: "desc",
+    per_page: 100,
+  });
+  return data.filter(({ head }) => head.sha === sha).map(({ number }) => number);
+}

@@ -41,7 +41,7 @@ export interface GateState {
   /** When the newest command to merge that has been acted on was given. */
   commandAt?: number;
   /** What the newest `auto` sweep found. A retry of its job asks about that, not about what has come since. */
-  sweepSaw?: { sweepId: string; head: string; base: string; lastEventId: string };
+  sweepSaw?: { sweepId: string; askedAt?: number; head: string; base: string; lastEventId: string };
   /** The newest few. */
   refreshes?: Refresh[];
   /** The head at which a security fix was given a sweep of its own. */

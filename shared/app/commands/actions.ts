@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { newestPullsAt } from "../../adapters/github/pull.ts";
 import { findingIdOf } from "../../core/commands/addressed.ts";
 import { describeIssues, followUpSchema, selfReviewSchema } from "../../core/commands/inputs.ts";
 import { type ParsedCommand, parseFields } from "../../core/commands/parse.ts";
@@ -115,14 +116,20 @@ async function merge(invocation: Invocation): Promise<string> {
     const reason = `The base branch is now ${context.pull.base}, and was changed or force-pushed after that button was shown.`;
     throw new Refused("base-changed", `${reason} ${ASK_AGAIN}`);
   }
-  if (
-    invocation.head &&
-    (await isHeadShared(context, await othersAt(context.services, context.ref, context.pull.head)))
-  ) {
+  if (invocation.head && (await mayBeShownElsewhere(context))) {
     const reason = "Another open pull request has this commit too, and the button may have been pressed there.";
     throw new Refused("head-unsure", `${reason} To merge this one, comment \`/signalbox merge\`.`);
   }
   return consultGate(invocation, "auto", await headSeen(invocation));
+}
+
+/** GitHub is asked too, since the news of another pull request may still be on its way. */
+async function mayBeShownElsewhere(context: PullContext): Promise<boolean> {
+  const { services, ref, client, pull } = context;
+  const listed = await newestPullsAt(client, pull.head);
+  return (
+    listed.some((number) => number !== pull.number) || isHeadShared(context, await othersAt(services, ref, pull.head))
+  );
 }
 
 async function consultGate({ context, person, at }: Invocation, autonomy: Autonomy, head?: string): Promise<string> {

@@ -63,22 +63,23 @@ export async function pausePull(context: PullContext, person: Person, at = conte
 }
 
 export async function resumePull(context: PullContext, person: Person, at = context.services.now()): Promise<void> {
-  const { services, ref, records, state } = context;
+  const { services, ref, records } = context;
   requireAuthorOrWriter(context, person);
-  // A GitHub account can be called "operator" too.
-  if (state.pausedBy && (state.pausedBy === "operator" || !sameLogin(state.pausedBy, person.login)))
-    requireWriter(person);
-  if (state.pausedBy && at <= (state.pausedAt ?? 0)) {
-    throw new Refused(
-      "paused",
-      "Signalbox was paused again after that, and stays paused. Resume it once more to go on.",
-    );
-  }
-  await changeSteering(records, ({ pausedBy, pausedAt, resumedAt = 0 }) => ({
-    pausedBy: undefined,
-    pausedAt: pausedBy ? at : pausedAt,
-    resumedAt: person.canWrite ? Math.max(resumedAt, at) : resumedAt,
-  }));
+  // Judged as it is written, since a pause takes no lease.
+  await changeSteering(records, ({ pausedBy, pausedAt, resumedAt = 0 }) => {
+    // A GitHub account can be called "operator" too.
+    if (pausedBy && (pausedBy === "operator" || !sameLogin(pausedBy, person.login))) requireWriter(person);
+    if (pausedBy && at <= (pausedAt ?? 0))
+      throw new Refused(
+        "paused",
+        "Signalbox was paused again after that, and stays paused. Resume it once more to go on.",
+      );
+    return {
+      pausedBy: undefined,
+      pausedAt: pausedBy ? at : pausedAt,
+      resumedAt: person.canWrite ? Math.max(resumedAt, at) : resumedAt,
+    };
+  });
   await services.queues.send({ kind: "review", pull: ref });
 }
 

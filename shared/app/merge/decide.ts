@@ -1,4 +1,3 @@
-import { dequeue } from "../../adapters/github/merging.ts";
 import type { StoredProposal } from "../../adapters/store/records.ts";
 import { hasStewardApproved } from "../../core/gate/approvals.ts";
 import { evaluateGate } from "../../core/gate/gate.ts";
@@ -11,7 +10,7 @@ import type { Attempt } from "./merge.ts";
 import { approveAndMerge } from "./merge.ts";
 import { keepWhatWasDone, storeProposal, toProposal } from "./proposals.ts";
 import { dependsOnLabel, endOfQueued, type GateQuestion } from "./question.ts";
-import { isQueuedByUs, leaveQueueIfHeld } from "./take-back.ts";
+import { isQueuedByUs, leaveQueueIfHeld, takeBackUnjudged } from "./take-back.ts";
 
 export interface Decision {
   proposal: Proposal;
@@ -37,9 +36,8 @@ export async function decide(
   const { sweepId = sentWith?.sweepId, limits = sentWith?.limits } = question;
   const ended = queuedBy && endOfQueued(context, queuedBy);
   const gathered = await gatherFacts(context, { ...question, sweepId, limits }).catch(async (error) => {
-    // A stop needs no other fact.
-    const isStopped = context.state.pausedBy || ended?.interruption || ended?.isOptedOut;
-    if (wasQueued && isStopped) await dequeue(context.client, context.pull);
+    const hasEnded = Boolean(ended?.interruption || ended?.isOptedOut);
+    await takeBackUnjudged(context, { wasQueued, hasEnded });
     throw error;
   });
   const facts = {

@@ -3,7 +3,7 @@ import type { SizeLimits } from "../../core/config/effective.ts";
 import type { Autonomy } from "../../core/config/settings.ts";
 import type { GateFacts, Operation } from "../../core/gate/types.ts";
 import type { Moment } from "../../core/pull/history.ts";
-import { eventsSince, lastEventIdOf } from "../../core/pull/history.ts";
+import { eventsSince, lastEventIdOf, timeOfLast } from "../../core/pull/history.ts";
 import { hasLabel, isOptedIn } from "../../core/pull/labels.ts";
 import { bareLogin, isListed, isListedBot } from "../../core/pull/logins.ts";
 import { DAY } from "../../util/time.ts";
@@ -104,6 +104,9 @@ export function interruptionOf(context: PullContext, question: GateQuestion): st
   const { pull, config, state } = context;
   if (question.autonomy !== "auto") return undefined;
   if (!state.pausedBy && (state.pausedAt ?? 0) > question.askedAt) return "it was paused";
+  // Like a pause, a dequeue also stops a sweep that has begun but not yet come here.
+  if (timeOfLast(pull, "taken out of the merge queue") > question.askedAt && question.sweepId)
+    return "it was taken out of the merge queue";
   const events = eventsSince(pull, question);
   if (!events) return "more happened than could be read";
   const ending = events.find(({ kind, actor, label = "" }) => {

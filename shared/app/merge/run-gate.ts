@@ -70,10 +70,10 @@ export function askGate(
     const standing = await liveMandate(context);
     const isNew = !yieldsToEarlier(context, request, earlier, standing);
     const question = isNew ? questionFor(context, request) : standingQuestion(context, standing);
-    const { sweepId, expected, lastEventId = "" } = question;
+    const { sweepId, askedAt, expected, lastEventId = "" } = question;
     const isGranted = isNew && question.autonomy === "auto";
     if (isGranted && sweepId)
-      await changeGateState(context.records, () => ({ sweepSaw: { sweepId, ...expected, lastEventId } }));
+      await changeGateState(context.records, () => ({ sweepSaw: { sweepId, askedAt, ...expected, lastEventId } }));
     const decision = await decide(context, question, earlier, true);
     const mandate = isGranted ? mandateFrom(question, decision.result.facts) : standing;
     await changeGateState(context.records, () => ({ takenUpAs: question.operation }));
@@ -82,7 +82,7 @@ export function askGate(
   });
 }
 
-/** Whether a request adds nothing to one that was made before, and must not bring that one back if it has ended. */
+/** Whether a request adds nothing to one that has been acted on, and must not bring that one back if it has ended. */
 function yieldsToEarlier(
   context: PullContext,
   { autonomy, sweepId, isCommand, askedAt }: GateRequest,
@@ -93,7 +93,9 @@ function yieldsToEarlier(
   if (!sweepId) return autonomy === "auto" && isCommand === true && askedAt <= (context.state.commandAt ?? 0);
   // A person's request allows more than a sweep's, so a sweep neither replaces nor renews it.
   if (isQueuedByUs(context, earlier) && !earlier?.sentWith?.sweepId) return true;
-  return autonomy === "auto" && standing !== undefined && (standing.sweepId ?? sweepId) === sweepId;
+  if (autonomy !== "auto") return false;
+  const isOvertaken = askedAt < (context.state.sweepSaw?.askedAt ?? 0);
+  return isOvertaken || (standing !== undefined && (standing.sweepId ?? sweepId) === sweepId);
 }
 
 /** Brings the result up to date after an event. It acts only on a mandate. */

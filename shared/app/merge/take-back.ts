@@ -14,11 +14,15 @@ import { MINUTE } from "../../util/time.ts";
 import { hintAt } from "../pull/hints.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { addToTimeline } from "../pull/open-pull.ts";
+import { liveMandate } from "./mandate.ts";
 
 /** Takes back what a request to merge left on GitHub, once it no longer covers the pull request. */
 
 /** GitHub may not show an entry that was only just made. */
 const QUEUE_LAG = MINUTE;
+
+/** How long a place in the queue is kept while the rails cannot run. */
+const UNJUDGED_FOR = 10 * MINUTE;
 
 /** An API call that dies is not tried again, and its approval or place in the queue must not stand for want of a look. */
 export function noteUnfinished({ services, ref }: PullContext): Promise<void> {
@@ -57,6 +61,18 @@ export async function leaveQueueIfHeld(context: PullContext, rails: readonly Rai
   if (refusal) services.log("warn", `GitHub would not take it out of the merge queue: ${refusal}`);
   if (!pull.isInMergeQueue) await services.queues.later(hintAt(ref, services.now() + QUEUE_LAG), QUEUE_LAG / 1000);
   return true;
+}
+
+/** For when the rails could not run. A stop needs no other fact, and a hold must not go unseen for long. */
+export async function takeBackUnjudged(
+  context: PullContext,
+  { wasQueued, hasEnded }: { wasQueued: boolean; hasEnded: boolean },
+): Promise<void> {
+  const { client, pull, state, readAt } = context;
+  const isOverdue = readAt - (state.evaluatedAt ?? 0) > UNJUDGED_FOR;
+  if (wasQueued && !(state.pausedBy || hasEnded || isOverdue)) return;
+  if (wasQueued) await dequeue(client, pull);
+  if (wasQueued || !(await liveMandate(context))) await withdrawApproval(context, pull);
 }
 
 /** Why one of our approvals no longer speaks for the pull request. The steward's ends with its request to merge, too. */

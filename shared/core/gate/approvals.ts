@@ -7,8 +7,11 @@ import type { GateFacts } from "./types.ts";
 
 /** The steward's own approvals of this head, but for those that it or GitHub withdrew. A model's verdict is not among them. */
 export function stewardApprovals({ reviews, head }: Pick<Pull, "reviews" | "head">): Review[] {
+  const withdrawal = reviews.findLastIndex(
+    ({ marker, state }) => marker?.kind === "withdrawal" && state !== "COMMENTED",
+  );
   return reviews
-    .slice(reviews.findLastIndex(({ marker, state }) => marker?.kind === "withdrawal" && state !== "COMMENTED") + 1)
+    .filter(({ state }, index) => index > withdrawal || state === "DISMISSED")
     .filter(({ marker, commit }) => marker?.kind === "approval" && commit === head)
     .filter(({ dismissedByUs, dismissedAsStale }) => !dismissedByUs && !dismissedAsStale);
 }

@@ -161,6 +161,11 @@ describe("expedite", () => {
     ["nothing is wrong", {}, {}],
     ["201 lines", { "pull.changedLines": 201 }, { size: "fail" }],
     ["no files", { "change.files": [] }, { "change-class": "fail" }],
+    [
+      "a change that was read as a bump",
+      { "change.dependencies": { bumps: [], problems: [] } },
+      { "change-class": "fail" },
+    ],
     ["a mode that was not read", { "change.files.0.modes": undefined }, { "change-class": "fail" }],
     ["a submodule", { "change.files.0.modes": ["160000"] }, { "change-class": "fail" }],
     ["a required approval missing", BLOCKED, { mergeable: "fail", protection: "fail" }],

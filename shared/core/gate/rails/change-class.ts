@@ -47,7 +47,7 @@ function judgeBump({ pull, change, verdict: dependencies, settings }: GateFacts)
   );
 }
 
-function judgePaths({ files, unsafeSetting }: Change): RailResult {
+function judgePaths({ files, unsafeSetting, dependencies }: Change): RailResult {
   const classes = files.flatMap(bothPaths).map((path) => ({ path, kind: classify(path) }));
   const refused = classes.flatMap(({ path, kind }) => (typeof kind === "string" ? [] : [`${path} is ${kind.refused}`]));
   if (refused.length > 0)
@@ -56,6 +56,8 @@ function judgePaths({ files, unsafeSetting }: Change): RailResult {
       `${refused[0]}${refused.length > 1 ? `; ${refused.length - 1} more cannot merge either` : ""}`,
       "Source changes stay with people: merge it by hand, or turn on GitHub's own auto-merge.",
     );
+  // It was read as a bump, so its settings were not.
+  if (dependencies) return refuse("not-low-risk", "a listed bot's pull request merges only as a bump");
   if (unsafeSetting) return refuse("setting-not-harmless", unsafeSetting);
   return pass(`only ${[...new Set(classes.map(({ kind }) => kind))].join(" and ")}`);
 }

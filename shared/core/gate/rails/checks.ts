@@ -40,7 +40,11 @@ export function checksRail(facts: GateFacts): RailResult {
     );
   const pending = namesOf(relevant.filter(({ state }) => state === "pending"));
   if (pending.length > 0)
-    return wait("checks-running", `still running: ${someOf(pending)}`, "Signalbox looks again when they finish.");
+    return wait(
+      "checks-running",
+      `still running: ${someOf(pending)}`,
+      "Signalbox looks again when they finish. If one never does, push a commit.",
+    );
   const missing = required
     .filter((wanted) => !latest.some((check) => satisfies(check, wanted)))
     .map(({ name }) => name);
