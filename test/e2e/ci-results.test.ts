@@ -112,6 +112,7 @@ it("does not take what did not run for a pass", async () => {
     [[{ name: MATRIX, ...cancelled }, { name: "test (20)" }], "failing: test"],
     [[cancelled, rerunAll, leg, { name: "test (22)", ...skipped }], "failing: test"],
     [[lint, failed, rerunAll, lint, skipped], "failing: test"],
+    [[lint, failed, twin, { run: failed }, rerunAll, lint, skipped, { ...skipped, ...twin }], "failing: test"],
     [[lint, { ...leg, ...failed }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
     [[lint, { ...leg, ...cancelled }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
     [
@@ -129,6 +130,13 @@ it("does not take what did not run for a pass", async () => {
     [[{ ...leg, ...cancelled }, {}, { ...skipped, ...later }, { ...later, ...twin }], "failing: test (20)"],
     [[{ run: failed }, { ...coverage, ...posted }, { workflow: "Tests" }], "failing: CI"],
     [[lint, coverage, { name: "coverage", ...twin }, skipped, { run: failed }], "an ignored job failed: test"],
+    [
+      [
+        ...[lint, coverage, { name: "coverage", ...twin }, skipped, { run: failed }],
+        ...[lint, coverage, {}].map((job) => ({ ...job, ...skipped, ...later })),
+      ],
+      "an ignored job failed: test",
+    ],
     [[lint, { status: "in_progress", ...posted }, { ...skipped, ...twin }, { run: {} }], "still running: test"],
     [[failed, { ...cancelled, ...again }, { ...lint, ...later }], "failing: test"],
     [[lint, coverage, { name: MATRIX, ...skipped }, { name: "test (summary)" }], "an ignored job failed: test"],

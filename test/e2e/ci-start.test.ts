@@ -91,3 +91,11 @@ it("waits for a run whose earlier attempt GitHub counts and does not list, and s
     next: expect.stringContaining("push a commit"),
   });
 });
+
+it("gives workflows time to start after one that skipped everything", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  pull.setStatus({ context: "licence", state: "success" });
+  pull.setCheck({ name: "label", workflow: "Labels", event: "pull_request_target", conclusion: "skipped" });
+  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
+});

@@ -2,7 +2,7 @@ import { matchesText } from "../../util/globs.ts";
 import type { Config } from "../config/effective.ts";
 import { bareLogin } from "../pull/logins.ts";
 import type { BranchRules, Check } from "../pull/types.ts";
-import { follows, hasFailed, type IsIgnored, isGone, isSettled, isSuperseded } from "./workflow-runs.ts";
+import { follows, hasFailed, type IsIgnored, isGone, isRedone, isSettled, isSuperseded } from "./workflow-runs.ts";
 
 /** Turns all that was ever reported on a commit into what stands now. "Did not run" is never "passed". */
 
@@ -36,8 +36,8 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
     (run) => !standing.some(({ suite, state }) => suite === run.suite && state === run.state),
   );
   const runs = checks.filter(({ kind }) => kind === "workflow");
-  // In the newest run, a pass of the same name hides no failure.
-  const isFinal = (job: Check) => job.kind === "run" && !runs.some((run) => follows(run, job));
+  // Until a later run redoes a job, a pass of the same name hides no failure.
+  const isFinal = (job: Check) => job.kind === "run" && !isRedone(job, checks);
   const troubled = [...ignored, ...checks.filter((job) => isIgnored(job.name) && isFinal(job))].filter(
     (job) => hasFailed(job) && !job.isPosted && runs.some(({ suite }) => suite === job.suite),
   );
@@ -82,9 +82,22 @@ function newestResults(checks: readonly Check[]): Check[] {
     );
   for (const check of checks.filter((one) => !isEnded(one)).sort((one, other) => one.attempt - other.attempt)) {
     const key = JSON.stringify([check.kind, check.producer, check.name]);
-    if (check.state !== "skipped" || !results.has(key)) results.set(key, check);
+    const kept = check.state === "skipped" && (failureRerunAs(check, checks) ?? results.get(key));
+    results.set(key, kept || check);
   }
   return [...results.values()];
+}
+
+/** GitHub does not tell earlier attempts apart, so a pass among them may be another job's, of the same name. */
+function failureRerunAs(
+  { suite, name, isPosted, isEarlierAttempt }: Check,
+  checks: readonly Check[],
+): Check | undefined {
+  if (isPosted || isEarlierAttempt) return undefined;
+  return checks.find(
+    (job) =>
+      job.isEarlierAttempt && !job.isPosted && job.suite === suite && job.name === name && job.state === "failed",
+  );
 }
 
 export function namesOf(checks: readonly Check[]): string[] {

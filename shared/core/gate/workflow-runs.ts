@@ -51,6 +51,14 @@ export function isGone(job: Check, checks: readonly Check[]): boolean {
   return newest !== undefined && hasVerdict(newest) && lacks(newest, job, checks);
 }
 
+/** Whether a later run is under way, or ran something and did not skip this job. */
+export function isRedone(job: Check, checks: readonly Check[]): boolean {
+  return runsAfter(job, checks).some((run) => {
+    const jobs = jobsBeside(run, checks);
+    return run.state === "pending" || (jobs.some(hasVerdict) && named(jobs, job).every(hasVerdict));
+  });
+}
+
 /** Whether `run` redid each of `earlier` that failed, and skipped nothing that might stand for one that never finished. */
 function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Check[], isIgnored: IsIgnored): boolean {
   const counted = checks.filter(

@@ -91,7 +91,9 @@ function workflowsStartBy({ pull, headMovedAt = 0 }: GateFacts, checks: readonly
   const openedAt = Math.max(Date.parse(pull.createdAt), timeOfLast(pull, "reopened", "marked ready"));
   const movedAt = Math.max(headMovedAt, retargetedAt(pull));
   // We see a push or a retarget a moment after the runs that it starts.
-  if (checks.some(({ kind, since }) => kind === "workflow" && since >= Math.max(openedAt, movedAt - MINUTE))) return 0;
+  const changedAt = Math.max(openedAt, movedAt - MINUTE);
+  if (checks.some(({ kind, state, since }) => kind === "workflow" && state !== "skipped" && since >= changedAt))
+    return 0;
   // A commit can have had results elsewhere before it was pushed here.
   const firstResultAt = Math.min(...checks.map(({ since }) => since));
   return Math.max(firstResultAt, openedAt, movedAt) + WORKFLOWS_START_WITHIN;
