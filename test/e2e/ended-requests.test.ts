@@ -243,3 +243,45 @@ it("is not held by an approval that GitHub dismissed at a retarget", async () =>
   await shop.command(pull, "/signalbox merge");
   expect(pull.merged).toBe(true);
 });
+
+it.each([
+  ["nothing", true, () => {}],
+  ["a retarget", false, (pull) => pull.retarget("release")],
+  [
+    "a close",
+    false,
+    (pull) => {
+      pull.close();
+      return pull.reopen();
+    },
+  ],
+])("after a rebase and %s, a security fix merges before the next sweep: %s", async (_name, merges, stop) => {
+  const settings = { defaults: { steward: { securityFixesAtOnce: true } } };
+  const shop = await startShop({ model: "none", autoRepos: ["acme/*"], settings });
+  await shop.repo.setBranch("release", shop.repo.head());
+  shop.repo.addAlert({ package: "alpha", range: "< 1.0.1" });
+  const files = npmFiles({ ...VERSIONS, alpha: "1.0.1" });
+  const pull = await shop.repo.openPullRequest({ files, author: "dependabot[bot]" });
+  await shop.settle();
+  await shop.during(() => pull.forcePush({ files, message: "Bump again" }));
+  shop.clock.advance(MINUTE);
+  await shop.during(() => stop(pull));
+  await shop.during(() => pull.setCheck());
+  await pass(shop, 5 * MINUTE);
+  expect(pull.merged).toBe(merges);
+});
+
+it("withdraws an approval after a push that GitHub did not show at first", async () => {
+  const shop = await startShop({ manual: true, settings: { approveCleanVerdicts: true } });
+  const pull = await shop.open({ "src/b.js": "b(); // FLAWLESS\n" }, { labels: ["ai-review"] });
+  const approved = pull.head;
+  const late = await shop.unheard(() => pull.push({ files: { "src/c.js": "c();\n" } }));
+  const pushed = pull.head;
+  await shop.unheard(() => shop.repo.setBranch(pull.branch, approved));
+  for (const delivery of late) await shop.github.webhooks.post(delivery);
+  for (const stage of ["plan", "audit", "dedupe", "publish", "gate", "gate"]) await shop.deliver(stage);
+  expect(pull.reviews[0].state).toBe("APPROVED");
+  await shop.unheard(() => shop.repo.setBranch(pull.branch, pushed));
+  await pass(shop, 2 * MINUTE);
+  expect(pull.reviews[0].state).toBe("DISMISSED");
+});

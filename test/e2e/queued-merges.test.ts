@@ -136,6 +136,24 @@ it("obeys a pause while other facts cannot be read", async () => {
   expect(pull.queued).toBe(false);
 });
 
+it.each([
+  ["its reaction", ({ route }) => route.endsWith("/reactions")],
+  ["its author's access", ({ route }) => route.endsWith("/permission")],
+  ["the policy", ({ path, body }) => JSON.stringify([path, body?.variables]).includes("policy")],
+])("obeys a pause while GitHub fails on %s", async (name, match) => {
+  const shop = await shopWithQueue({ settings: { policyRepository: "acme/policy" } });
+  await shop.github.createRepository({ name: "acme/policy", files: { "signalbox.yml": "" } });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.during(() => shop.post(pull, "expedite", AUTO));
+  expect(pull.queued).toBe(true);
+  if (name !== "its reaction") shop.expectErrors(/Server Error/);
+  shop.github.intercept({ match: (request) => pull.queued && match(request), fault: "502-before", times: Infinity });
+  await shop.command(pull, "/signalbox pause");
+  await pass(shop, 5 * MINUTE);
+  shop.expectDeadLetters((await shop.deadLetters()).length);
+  expect(pull.queued).toBe(false);
+});
+
 it("stays queued through a short outage of one fact, but not through a long one", async () => {
   const shop = await shopWithQueue();
   shop.expectErrors(/Server Error/);

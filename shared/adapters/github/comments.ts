@@ -23,7 +23,7 @@ export async function ensureComment(
 
 /** GitHub keeps one reaction of a kind per account, so repeating this is harmless. */
 export async function acknowledge({ octokit, at }: RepositoryClient, commentId: number): Promise<void> {
-  await unless([403, 404], octokit.reactions.createForIssueComment({ ...at, comment_id: commentId, content: "eyes" }));
+  await octokit.reactions.createForIssueComment({ ...at, comment_id: commentId, content: "eyes" });
 }
 
 export async function postComment({ octokit, at }: RepositoryClient, number: number, body: string): Promise<void> {

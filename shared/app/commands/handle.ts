@@ -6,7 +6,7 @@ import type { JobOf } from "../../core/jobs/jobs.ts";
 import { findMarked } from "../../core/pull/discussion.ts";
 import type { Thread } from "../../core/pull/types.ts";
 import { digest } from "../../util/digest.ts";
-import { NotFound, Wait } from "../../util/errors.ts";
+import { messageOf, NotFound, Wait } from "../../util/errors.ts";
 import { MINUTE } from "../../util/time.ts";
 import { addToTimeline, type PullContext, withOpenedPull } from "../pull/open-pull.ts";
 import type { GitHubServices } from "../runtime/github.ts";
@@ -36,7 +36,9 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
     if (GRANTS.includes(command.name) && isTakenBack(context, job, thread)) return "deleted or edited since";
     const key = answerKey(commentId, isInThread);
     return answerOnce(context, job.author, { ...command, key, thread, at: job.createdAt }, async () => {
-      if (!thread) await acknowledge(context.client, commentId);
+      // A pause must not wait on a courtesy.
+      if (!thread)
+        await acknowledge(context.client, commentId).catch((error) => services.log("warn", messageOf(error)));
     });
   });
 }

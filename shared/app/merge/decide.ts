@@ -10,7 +10,7 @@ import type { Attempt } from "./merge.ts";
 import { approveAndMerge } from "./merge.ts";
 import { keepWhatWasDone, storeProposal, toProposal } from "./proposals.ts";
 import { dependsOnLabel, endOfQueued, type GateQuestion } from "./question.ts";
-import { isQueuedByUs, leaveQueueIfHeld, takeBackUnjudged } from "./take-back.ts";
+import { isQueuedByUs, leaveQueueIfHeld, orTakeBack } from "./take-back.ts";
 
 export interface Decision {
   proposal: Proposal;
@@ -35,11 +35,7 @@ export async function decide(
   };
   const { sweepId = sentWith?.sweepId, limits = sentWith?.limits } = question;
   const ended = queuedBy && endOfQueued(context, queuedBy);
-  const gathered = await gatherFacts(context, { ...question, sweepId, limits }).catch(async (error) => {
-    const hasEnded = Boolean(ended?.interruption || ended?.isOptedOut);
-    await takeBackUnjudged(context, { wasQueued, hasEnded });
-    throw error;
-  });
+  const gathered = await orTakeBack(context, earlier, () => gatherFacts(context, { ...question, sweepId, limits }));
   const facts = {
     ...gathered,
     interruption: gathered.interruption ?? ended?.interruption,

@@ -2,6 +2,7 @@ import type { Mandate } from "../../adapters/store/records.ts";
 import { unansweredPauses } from "../../core/commands/unanswered.ts";
 import { fixedAlerts } from "../../core/gate/alerts.ts";
 import { isHeldFor, obstacles } from "../../core/gate/results.ts";
+import { bareLogin } from "../../core/pull/logins.ts";
 import { matchesName } from "../../util/globs.ts";
 import { HOUR, MINUTE } from "../../util/time.ts";
 import { hintAt } from "../pull/hints.ts";
@@ -91,13 +92,16 @@ export async function askForMissingReview(
   );
 }
 
-/** Gives it the sweep that its repository's `auto` schedule would give it later. */
+/** Gives it, once, the sweep that an `auto` schedule would give it later. What stops a request must not start the next. */
 export async function hurrySecurityFix(
   { services, ref, records, pull, state, config }: PullContext,
   { facts, rails }: Attempt,
 ): Promise<void> {
   const isFix = facts.operation === "steward" && !rails.some(({ isFinal }) => isFinal) && fixedAlerts(facts).length > 0;
-  if (!config.steward.securityFixesAtOnce || !isFix || pull.state !== "open" || state.urgentHead === pull.head) return;
+  if (!config.steward.securityFixesAtOnce || !isFix || pull.state !== "open") return;
+  const isSteered =
+    state.pausedAt || pull.events.some(({ actor }) => bareLogin(actor) !== bareLogin(pull.author.login));
+  if (state.urgentHead || state.sweepSaw || isSteered) return;
   const { autoRepos = [] } = await services.secrets.read("settings");
   if (!matchesName(pull.repository, autoRepos)) return;
   await services.queues.send({ kind: "sweep-fix", pull: ref });

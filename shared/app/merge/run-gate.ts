@@ -11,8 +11,8 @@ import { gateResult } from "../../core/sweep/results.ts";
 import { digest } from "../../util/digest.ts";
 import { Wait } from "../../util/errors.ts";
 import { tellGate } from "../pull/hints.ts";
-import type { PullContext } from "../pull/open-pull.ts";
-import { openPull } from "../pull/open-pull.ts";
+import type { BareContext, PullContext } from "../pull/open-pull.ts";
+import { openPull, openWithoutConfig, withConfig } from "../pull/open-pull.ts";
 import { showSharedChecks, tellOthersAt } from "../pull/shared-checks.ts";
 import { changeGateState } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
@@ -37,7 +37,7 @@ import { bumpsKeyOf, keepsWaiting, liveMandate, mandateFrom } from "./mandate.ts
 import { afterClosing, showProposal, storeProposal, toProposal } from "./proposals.ts";
 import type { GateRequest } from "./question.ts";
 import { questionFor, standingQuestion } from "./question.ts";
-import { isQueuedByUs, noteFinished, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
+import { isQueuedByUs, noteFinished, orTakeBack, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
 
 export interface GateRun {
   proposal: Proposal;
@@ -129,15 +129,10 @@ function withGate(
   work: (context: PullContext, earlier: StoredProposal | undefined) => Promise<GateRun>,
 ): Promise<GateRun> {
   return withPullLease(services, ref, async () => {
-    const context = await openPull(services, ref, { checks: true });
-    const { pull, records } = context;
+    const bare = await openWithoutConfig(services, ref, { checks: true });
+    const { pull, records } = bare;
     const earlier = await records.proposals.at(pull.head).get();
-    const { head: lastHead = pull.head } = (await records.currentProposal.get())?.proposal ?? {};
-    if (lastHead !== pull.head) await tellOthersAt(services, context.ref, lastHead);
-    if (pull.state !== "merged") await withdrawOldApprovals(context);
-    const wasRetargeted = earlier && (earlier.baseKey ?? digest(earlier.proposal.base)) !== baseKeyOf(pull);
-    await showSharedChecks(context, { wasRetargeted });
-    if (pull.state === "merged" && earlier?.proposal.state !== "merged") await noticeRevert(context);
+    const context = await orTakeBack(bare, earlier, () => catchUp(bare, earlier));
     if (pull.state !== "open" && earlier) return closeOut(context, earlier);
     const isUnknown =
       pull.state === "open" && !pull.isDraft && (pull.mergeable === "UNKNOWN" || pull.mergeState === "UNKNOWN");
@@ -146,6 +141,19 @@ function withGate(
     }
     return work(context, earlier);
   });
+}
+
+/** Acts on what has changed since the last look, whatever the rails will say. */
+async function catchUp(bare: BareContext, earlier: StoredProposal | undefined): Promise<PullContext> {
+  const { services, ref, pull, records } = bare;
+  if (pull.state !== "merged") await withdrawOldApprovals(bare);
+  const context = await withConfig(bare);
+  const { head: lastHead = pull.head } = (await records.currentProposal.get())?.proposal ?? {};
+  if (lastHead !== pull.head) await tellOthersAt(services, ref, lastHead);
+  const wasRetargeted = earlier && (earlier.baseKey ?? digest(earlier.proposal.base)) !== baseKeyOf(pull);
+  await showSharedChecks(context, { wasRetargeted });
+  if (pull.state === "merged" && earlier?.proposal.state !== "merged") await noticeRevert(context);
+  return context;
 }
 
 async function closeOut(context: PullContext, earlier: StoredProposal): Promise<GateRun> {
@@ -181,8 +189,8 @@ async function conclude(
   const isWanted = hasMerged(proposal) || proposal.outcome === "queued" || (mandate && reread.head === pull.head);
   if (!isWanted && reread.state !== "merged") await withdrawApproval(context, reread);
   if (pull.state === "open") {
-    await showProposal(context, proposal);
     await lookAgain(context, { proposal, result }, mandate, attempt);
+    await showProposal(context, proposal);
     await answerPauses(context, result);
     await askForBrief(context, result);
     await askForMissingReview(context, result, reviewGrace);

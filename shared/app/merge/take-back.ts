@@ -1,20 +1,21 @@
 import { dequeue } from "../../adapters/github/merging.ts";
 import { dismissReview, postReview } from "../../adapters/github/reviews.ts";
 import type { StoredProposal } from "../../adapters/store/records.ts";
+import { unansweredPauses } from "../../core/commands/unanswered.ts";
 import { stewardApprovals } from "../../core/gate/approvals.ts";
 import { obstacles } from "../../core/gate/results.ts";
 import type { Rail } from "../../core/gate/types.ts";
 import { standingVerdicts } from "../../core/pull/discussion.ts";
-import { retargetedAt } from "../../core/pull/history.ts";
+import { eventsSince, type Moment, retargetedAt } from "../../core/pull/history.ts";
 import { withMarker } from "../../core/pull/marker.ts";
 import type { Pull, Review } from "../../core/pull/types.ts";
 import { isForOtherBase } from "../../core/pull/watch.ts";
 import { code } from "../../util/markdown.ts";
 import { MINUTE } from "../../util/time.ts";
 import { hintAt } from "../pull/hints.ts";
-import type { PullContext } from "../pull/open-pull.ts";
+import type { BareContext } from "../pull/open-pull.ts";
 import { addToTimeline } from "../pull/open-pull.ts";
-import { liveMandate } from "./mandate.ts";
+import { AUTO_LASTS } from "./question.ts";
 
 /** Takes back what a request to merge left on GitHub, once it no longer covers the pull request. */
 
@@ -25,17 +26,17 @@ const QUEUE_LAG = MINUTE;
 const UNJUDGED_FOR = 10 * MINUTE;
 
 /** An API call that dies is not tried again, and its approval or place in the queue must not stand for want of a look. */
-export function noteUnfinished({ services, ref }: PullContext): Promise<void> {
+export function noteUnfinished({ services, ref }: BareContext): Promise<void> {
   const dueAt = services.now() + 10 * MINUTE;
   return services.queues.setAlarm(`unfinished#${ref.repoId}#${ref.number}`, hintAt(ref, dueAt), dueAt);
 }
 
-export function noteFinished({ services, ref }: PullContext): Promise<void> {
+export function noteFinished({ services, ref }: BareContext): Promise<void> {
   return services.queues.cancelAlarm(`unfinished#${ref.repoId}#${ref.number}`);
 }
 
 /** Whether the pull request is in the merge queue because we put it there. */
-export function isQueuedByUs({ pull, readAt }: PullContext, earlier: StoredProposal | undefined): boolean {
+export function isQueuedByUs({ pull, readAt }: BareContext, earlier: StoredProposal | undefined): boolean {
   const isOurs = earlier?.proposal.outcome === "queued" || earlier?.isMergeSent === true;
   return isOurs && pull.state === "open" && (pull.isInMergeQueue || readAt - (earlier.queuedAt ?? 0) < QUEUE_LAG);
 }
@@ -48,9 +49,11 @@ function mayStayQueued({ id, status, code = "" }: Rail): boolean {
 }
 
 /** Answers whether it is still queued. */
-export async function leaveQueueIfHeld(context: PullContext, rails: readonly Rail[]): Promise<boolean> {
+export async function leaveQueueIfHeld(context: BareContext, rails: readonly Rail[]): Promise<boolean> {
   const { services, ref, client, pull } = context;
-  const [failure] = obstacles(rails).filter((rail) => !mayStayQueued(rail));
+  const failure = obstacles(rails).find(
+    (rail) => !mayStayQueued(rail) || (rail.code === "command-pending" && isPauseOverdue(context)),
+  );
   const refusal = failure && (await dequeue(client, pull));
   if (failure && !refusal) {
     await addToTimeline(services, ref, "gate", `taken out of the merge queue: ${failure.reason}`);
@@ -63,20 +66,43 @@ export async function leaveQueueIfHeld(context: PullContext, rails: readonly Rai
   return true;
 }
 
-/** For when the rails could not run. A stop needs no other fact, and a hold must not go unseen for long. */
-export async function takeBackUnjudged(
-  context: PullContext,
-  { wasQueued, hasEnded }: { wasQueued: boolean; hasEnded: boolean },
-): Promise<void> {
-  const { client, pull, state, readAt } = context;
-  const isOverdue = readAt - (state.evaluatedAt ?? 0) > UNJUDGED_FOR;
-  if (wasQueued && !(state.pausedBy || hasEnded || isOverdue)) return;
-  if (wasQueued) await dequeue(client, pull);
-  if (wasQueued || !(await liveMandate(context))) await withdrawApproval(context, pull);
+/** Does a read that the rails need. If it fails, a stop is obeyed all the same, and no hold goes unseen for long. */
+export async function orTakeBack<Read>(
+  context: BareContext,
+  earlier: StoredProposal | undefined,
+  read: () => Promise<Read>,
+): Promise<Read> {
+  try {
+    return await read();
+  } catch (error) {
+    const { client, pull, state, readAt } = context;
+    const isQueued = isQueuedByUs(context, earlier);
+    const { queuedAt = 0, sentAfter } = earlier ?? {};
+    const request = isQueued ? { askedAt: queuedAt, lastEventId: sentAfter?.lastEventId } : state.mandate;
+    const until = isQueued
+      ? Math.max(state.evaluatedAt ?? 0, queuedAt) + UNJUDGED_FOR
+      : (request?.askedAt ?? 0) + AUTO_LASTS;
+    const stands = request && readAt <= until && !mayBeStopped(context, request);
+    if (!stands && isQueued) await dequeue(client, pull);
+    if (!stands && pull.state !== "merged") await withdrawApproval(context, pull);
+    throw error;
+  }
+}
+
+/** Without the configuration, any event may be one that ends the request. */
+function mayBeStopped(context: BareContext, request: Moment): boolean {
+  const { pull, state } = context;
+  const isPaused = state.pausedBy !== undefined || (state.pausedAt ?? 0) > request.askedAt;
+  return isPaused || isPauseOverdue(context) || eventsSince(pull, request)?.length !== 0;
+}
+
+/** Only its job finds out whether a pause is from someone who may give it. That job can fail. */
+function isPauseOverdue({ pull, readAt }: BareContext): boolean {
+  return unansweredPauses(pull).some(({ createdAt }) => readAt - createdAt > 2 * MINUTE);
 }
 
 /** Why one of our approvals no longer speaks for the pull request. The steward's ends with its request to merge, too. */
-async function whyOutdated({ pull, records }: PullContext, review: Review): Promise<string | undefined> {
+async function whyOutdated({ pull, records }: BareContext, review: Review): Promise<string | undefined> {
   if (review.isEdited) return "Someone edited this approval, so it no longer shows what it was given for.";
   if (review.commit !== pull.head)
     return `The head is now ${code(pull.head.slice(0, 7))}, which this approval was not given for.`;
@@ -89,7 +115,7 @@ async function whyOutdated({ pull, records }: PullContext, review: Review): Prom
 }
 
 /** Unless a branch dismisses stale approvals, ours would go on counting for whatever comes next. */
-export async function withdrawOldApprovals(context: PullContext): Promise<void> {
+export async function withdrawOldApprovals(context: BareContext): Promise<void> {
   const { client, pull } = context;
   for (const review of pull.reviews.filter(({ isOurs, state }) => isOurs && state === "APPROVED")) {
     const reason = await whyOutdated(context, review);
@@ -97,7 +123,7 @@ export async function withdrawOldApprovals(context: PullContext): Promise<void> 
   }
 }
 
-export async function withdrawApproval(context: PullContext, reread: Pull): Promise<void> {
+export async function withdrawApproval(context: BareContext, reread: Pull): Promise<void> {
   const { client, pull } = context;
   for (const review of stewardApprovals({ reviews: reread.reviews, head: pull.head })) {
     // An outdated one was withdrawn as this run began.
@@ -107,7 +133,7 @@ export async function withdrawApproval(context: PullContext, reread: Pull): Prom
   }
 }
 
-async function withdraw(client: PullContext["client"], pull: Pull, review: Review, reason: string): Promise<void> {
+async function withdraw(client: BareContext["client"], pull: Pull, review: Review, reason: string): Promise<void> {
   if (await dismissReview(client, pull.number, review.id, reason)) return;
   if (pull.state !== "open" || !standingVerdicts(pull).includes(review)) return;
   // Where only certain people may dismiss, a later review is the one way to replace it.

@@ -14,7 +14,7 @@ import { loadLayers } from "./shared-policy.ts";
 import { changeSeen } from "./state.ts";
 
 /** A pull request as it stood on GitHub when it was read, beside what we have stored of it. It is never changed. */
-export interface PullContext extends Readonly<LoadedConfig> {
+export interface BareContext {
   readonly services: GitHubServices;
   readonly ref: PullRef;
   readonly client: RepositoryClient;
@@ -24,12 +24,26 @@ export interface PullContext extends Readonly<LoadedConfig> {
   readonly readAt: number;
 }
 
+export interface PullContext extends BareContext, Readonly<LoadedConfig> {}
+
 /** Every operation starts here: events are only hints, so the state is read afresh. */
 export async function openPull(
   services: GitHubServices,
   asked: PullRef,
   want: { checks?: boolean } = {},
 ): Promise<PullContext> {
+  return withConfig(await openWithoutConfig(services, asked, want));
+}
+
+export async function withConfig(bare: BareContext): Promise<PullContext> {
+  return { ...bare, ...(await loadLayers(bare.services, bare.pull.configFile)) };
+}
+
+export async function openWithoutConfig(
+  services: GitHubServices,
+  asked: PullRef,
+  want: { checks?: boolean },
+): Promise<BareContext> {
   const readAt = services.now();
   const pull = await readPull(await services.github.repository(asked), asked.number, want);
   // The repository may have been renamed or transferred since the job was queued.
@@ -38,16 +52,7 @@ export async function openPull(
   const records = services.store.pull(ref);
   const state = await noteHead(services, ref, pull, readAt);
   const client = await services.github.repository(ref);
-  return {
-    services,
-    ref,
-    client,
-    records,
-    pull,
-    state,
-    readAt,
-    ...(await loadLayers(services, pull.configFile)),
-  };
+  return { services, ref, client, records, pull, state, readAt };
 }
 
 /**

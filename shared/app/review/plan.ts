@@ -9,8 +9,8 @@ import { hasLabel, VERDICT_LABEL } from "../../core/pull/labels.ts";
 import { partKey } from "../../core/review/parts.ts";
 import { Wait } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
-import { isoTime } from "../../util/time.ts";
-import { tellGate } from "../pull/hints.ts";
+import { isoTime, MINUTE } from "../../util/time.ts";
+import { hintAt, tellGate } from "../pull/hints.ts";
 import { addToTimeline, openPull, type PullContext, standingReview, traceCommit } from "../pull/open-pull.ts";
 import { changeReviewProgress, changeSteering } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
@@ -33,6 +33,8 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const context = await trustForkIfAsked(await openPull(services, asked), job);
   const { ref, pull, records } = context;
   if (pull.state !== "open") return `the pull request is ${pull.state}`;
+  // The read may be older than the push, and an approval must not stand until the next event.
+  if (head && head !== pull.head) await queues.later(hintAt(ref, services.now() + MINUTE), MINUTE / 1000);
   const running = context.state.run;
   // Taking over would pay again for the groups in flight.
   if (running?.head === pull.head && running.isDispatched)

@@ -13,7 +13,9 @@ export function autonomyRail({ autonomy, pausedBy, isOptedOut, pull }: GateFacts
   const [pause] = autonomy === "auto" || pull.isInMergeQueue ? unansweredPauses(pull) : [];
   if (pause) {
     const reason = `${pause.author.login} commented \`/signalbox pause\`, and has no answer yet`;
-    return wait("command-pending", reason, "Signalbox answers that first.", { isLagging: true });
+    return wait("command-pending", reason, "Signalbox answers that first. If the conversation is locked, unlock it.", {
+      isLagging: true,
+    });
   }
   if (autonomy === "auto") return pass("this run was started with auto");
   const next = "Nothing merges until someone with write access, or an `auto` sweep, asks for it.";
