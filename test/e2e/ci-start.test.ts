@@ -97,5 +97,6 @@ it("gives workflows time to start after one that skipped everything", async () =
   const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
   pull.setStatus({ context: "licence", state: "success" });
   pull.setCheck({ name: "label", workflow: "Labels", event: "pull_request_target", conclusion: "skipped" });
+  pull.setSuite({ workflow: "Labels", event: "pull_request_target", conclusion: "success" });
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });

@@ -30,7 +30,7 @@ export function checksRail(facts: GateFacts): RailResult {
     return fail(
       "checks-failed",
       `skipped, perhaps because an ignored job failed: ${someOf(namesOf(stranded))}`,
-      "Run the workflow again, or add the skipped jobs to `gate.ignoreChecks`.",
+      "Fix the ignored job, or push a commit. Or add the skipped jobs to `gate.ignoreChecks`, unless they are required.",
     );
   if (retried.length > 0)
     return wait(
@@ -92,8 +92,8 @@ function workflowsStartBy({ pull, headMovedAt = 0 }: GateFacts, checks: readonly
   const movedAt = Math.max(headMovedAt, retargetedAt(pull));
   // We see a push or a retarget a moment after the runs that it starts.
   const changedAt = Math.max(openedAt, movedAt - MINUTE);
-  if (checks.some(({ kind, state, since }) => kind === "workflow" && state !== "skipped" && since >= changedAt))
-    return 0;
+  const runs = checks.filter(({ kind, since }) => kind === "workflow" && since >= changedAt).map(({ suite }) => suite);
+  if (checks.some(({ kind, state, suite }) => kind === "run" && state !== "skipped" && runs.includes(suite))) return 0;
   // A commit can have had results elsewhere before it was pushed here.
   const firstResultAt = Math.min(...checks.map(({ since }) => since));
   return Math.max(firstResultAt, openedAt, movedAt) + WORKFLOWS_START_WITHIN;
