@@ -285,3 +285,51 @@ it("withdraws an approval after a push that GitHub did not show at first", async
   await pass(shop, 2 * MINUTE);
   expect(pull.reviews[0].state).toBe("DISMISSED");
 });
+
+it.each(["pr-requester", "pr-steward"])(
+  "lets %s merge nothing once a person dismisses a clean verdict",
+  async (flow) => {
+    const shop = await startShop({ settings: { approveCleanVerdicts: true } });
+    const pull = await (flow === "pr-steward"
+      ? shop.openBump()
+      : shop.open({ "docs/a.md": "FLAWLESS\n" }, { labels: ["signalbox"] }));
+    await shop.command(pull, "/signalbox review");
+    await shop.during(() => pull.dismiss(pull.reviews.find(({ state }) => state === "APPROVED").id));
+    await shop.sweep(flow, AUTO);
+    expect(pull.merged).toBe(false);
+    expect(await shop.command(pull, "/signalbox merge")).toContain("our approval of this head was dismissed");
+  },
+);
+
+it("binds a sweep to the base that it found, though it yielded to a person's request", async () => {
+  const shop = await startShop({ model: "none" });
+  await shop.repo.setBranch("release", shop.repo.head());
+  const pull = await shop.openBump();
+  await shop.during(() => pull.setCheck(RUNNING));
+  await shop.command(pull, "/signalbox merge");
+  await shop.unheard(() => pull.setCheck({ ...RUNNING, name: "other" }));
+  shop.github.intercept({
+    match: ({ route, write }) => write && route.includes("check-runs"),
+    fault: "502-before",
+    async before() {
+      await pull.retarget("release");
+      for (const name of ["late", "other"]) pull.setCheck({ name });
+    },
+  });
+  await shop.sweep("pr-steward", AUTO);
+  await pass(shop, 20 * MINUTE);
+  expect([pull.base, pull.merged]).toEqual(["release", false]);
+});
+
+it("withdraws a clean verdict at a push while the policy cannot be read", async () => {
+  const shop = await startShop({ settings: { approveCleanVerdicts: true, policyRepository: "acme/policy" } });
+  await shop.github.createRepository({ name: "acme/policy", files: { "signalbox.yml": "" } });
+  const pull = await shop.open({ "src/b.js": "b(); // FLAWLESS\n" }, { labels: ["ai-review"] });
+  shop.expectErrors(/Server Error/);
+  shop.clock.advance(20 * MINUTE);
+  const match = ({ path, body }) => JSON.stringify([path, body?.variables]).includes("policy");
+  shop.github.intercept({ match, fault: "502-before", times: Infinity });
+  await shop.during(() => pull.push({ files: { "src/c.js": "c();\n" } }));
+  shop.expectDeadLetters((await shop.deadLetters()).length);
+  expect(pull.reviews[0].state).toBe("DISMISSED");
+});

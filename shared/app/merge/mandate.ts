@@ -1,5 +1,5 @@
 import type { Mandate } from "../../adapters/store/records.ts";
-import { stewardApprovals } from "../../core/gate/approvals.ts";
+import { isApprovalDismissed } from "../../core/gate/approvals.ts";
 import { headlineBumps } from "../../core/gate/bumps.ts";
 import { equalHeads } from "../../core/gate/landing/refresh.ts";
 import { isHeldFor, refusals } from "../../core/gate/results.ts";
@@ -45,9 +45,7 @@ export async function liveMandate(context: PullContext): Promise<Mandate | undef
 /** A person may have dismissed our approval of an earlier head without the gate seeing it. */
 function wasDismissed({ reviews }: Pull, { head, askedAt }: Mandate): boolean {
   const heads = reviews.flatMap(({ commit, createdAt }) => (commit && createdAt >= askedAt ? commit : []));
-  return [head, ...heads].some((head) =>
-    stewardApprovals({ reviews, head }).some(({ state }) => state === "DISMISSED"),
-  );
+  return [head, ...heads].some((head) => isApprovalDismissed({ reviews, head }));
 }
 
 /** A sweep's authority survives a failure, such as the conflict left by a sibling's merge. Any other only waits. */

@@ -35,7 +35,7 @@ import { isRefreshDue, prepareToLand } from "./landing/prepare.ts";
 import { noticeRevert } from "./landing/remember.ts";
 import { bumpsKeyOf, keepsWaiting, liveMandate, mandateFrom } from "./mandate.ts";
 import { afterClosing, showProposal, storeProposal, toProposal } from "./proposals.ts";
-import type { GateRequest } from "./question.ts";
+import type { GateQuestion, GateRequest } from "./question.ts";
 import { questionFor, standingQuestion } from "./question.ts";
 import { isQueuedByUs, noteFinished, orTakeBack, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
 
@@ -69,17 +69,27 @@ export function askGate(
   return withGate(services, ref, patience, async (context, earlier) => {
     const standing = await liveMandate(context);
     const isNew = !yieldsToEarlier(context, request, earlier, standing);
-    const question = isNew ? questionFor(context, request) : standingQuestion(context, standing);
-    const { sweepId, askedAt, expected, lastEventId = "" } = question;
+    const asked = questionFor(context, request);
+    await noteSweep(context, asked);
+    const question = isNew ? asked : standingQuestion(context, standing);
     const isGranted = isNew && question.autonomy === "auto";
-    if (isGranted && sweepId)
-      await changeGateState(context.records, () => ({ sweepSaw: { sweepId, askedAt, ...expected, lastEventId } }));
     const decision = await decide(context, question, earlier, true);
     const mandate = isGranted ? mandateFrom(question, decision.result.facts) : standing;
     await changeGateState(context.records, () => ({ takenUpAs: question.operation }));
     const commandAt = isGranted && request.isCommand ? request.askedAt : undefined;
     return conclude(context, decision, mandate, { ...patience, reviewGrace: 0, commandAt });
   });
+}
+
+function isOvertaken({ state }: PullContext, askedAt: number): boolean {
+  return askedAt < (state.sweepSaw?.askedAt ?? 0);
+}
+
+/** Binds a sweep to what it first finds, even if it yields: its job may be tried again once the other request has ended. */
+async function noteSweep(context: PullContext, question: GateQuestion): Promise<void> {
+  const { sweepId, autonomy, askedAt, expected, lastEventId = "" } = question;
+  if (sweepId && autonomy === "auto" && !isOvertaken(context, askedAt))
+    await changeGateState(context.records, () => ({ sweepSaw: { sweepId, askedAt, ...expected, lastEventId } }));
 }
 
 /** Whether a request adds nothing to one that has been acted on, and must not bring that one back if it has ended. */
@@ -94,8 +104,7 @@ function yieldsToEarlier(
   // A person's request allows more than a sweep's, so a sweep neither replaces nor renews it.
   if (isQueuedByUs(context, earlier) && !earlier?.sentWith?.sweepId) return true;
   if (autonomy !== "auto") return false;
-  const isOvertaken = askedAt < (context.state.sweepSaw?.askedAt ?? 0);
-  return isOvertaken || (standing !== undefined && (standing.sweepId ?? sweepId) === sweepId);
+  return isOvertaken(context, askedAt) || (standing !== undefined && (standing.sweepId ?? sweepId) === sweepId);
 }
 
 /** Brings the result up to date after an event. It acts only on a mandate. */

@@ -9,9 +9,16 @@ import { hasLabel, VERDICT_LABEL } from "../../core/pull/labels.ts";
 import { partKey } from "../../core/review/parts.ts";
 import { Wait } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
-import { isoTime, MINUTE } from "../../util/time.ts";
-import { hintAt, tellGate } from "../pull/hints.ts";
-import { addToTimeline, openPull, type PullContext, standingReview, traceCommit } from "../pull/open-pull.ts";
+import { isoTime } from "../../util/time.ts";
+import { tellGate, tellGateOfPush } from "../pull/hints.ts";
+import {
+  addToTimeline,
+  openWithoutConfig,
+  type PullContext,
+  standingReview,
+  traceCommit,
+  withConfig,
+} from "../pull/open-pull.ts";
 import { changeReviewProgress, changeSteering } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { setDedupeDeadline, setResultDeadline } from "./end-run.ts";
@@ -30,11 +37,11 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   // Should this job be dropped, as after a transfer, the head's checks still lead to the gate.
   if (head) await traceCommit(services, asked, head);
   if (unlessPlanned && (await isPlanned(services.store.pull(asked)))) return "already planned";
-  const context = await trustForkIfAsked(await openPull(services, asked), job);
+  const bare = await openWithoutConfig(services, asked, {});
+  if (head) await tellGateOfPush(bare, head);
+  const context = await trustForkIfAsked(await withConfig(bare), job);
   const { ref, pull, records } = context;
   if (pull.state !== "open") return `the pull request is ${pull.state}`;
-  // The read may be older than the push, and an approval must not stand until the next event.
-  if (head && head !== pull.head) await queues.later(hintAt(ref, services.now() + MINUTE), MINUTE / 1000);
   const running = context.state.run;
   // Taking over would pay again for the groups in flight.
   if (running?.head === pull.head && running.isDispatched)

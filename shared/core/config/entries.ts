@@ -101,7 +101,8 @@ const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|%[0-9a-f]{2}/i;
 
 /** An entry that has other signs, reads as a regular expression, leaves the repository or makes an exception. */
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {
-  const unclear = kind === "path" ? /^\/?[!^]|^-|\$\/?$|(^|\/)\.\.(\/|$)|\/\// : /^[/^]|\$$|[\\#]/;
+  const unclear =
+    kind === "path" ? /^\/?[!^]|^[-~]|[<>]|:\S|\{[^,}]*\s[^,}]*\}|\$\/?$|(^|\/)\.\.(\/|$)|\/\// : /^[/^]|\$$|[\\#]/;
   return splitEntries(items).find(
     (entry) => !PLAIN_ENTRY.test(entry) || unclear.test(entry) || OTHER_SYNTAX.test(entry) || !isValidGlob(entry),
   );

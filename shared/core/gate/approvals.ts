@@ -1,19 +1,29 @@
 import { standingVerdicts } from "../pull/discussion.ts";
 import { isListed, sameLogin } from "../pull/logins.ts";
 import type { Pull, Review } from "../pull/types.ts";
+import { isClean } from "../pull/watch.ts";
 import { isVersionOnlyBump } from "./bumps.ts";
 import { equalHeads } from "./landing/refresh.ts";
 import type { GateFacts } from "./types.ts";
 
+type Reviewed = Pick<Pull, "reviews" | "head">;
+
+function isStillOfHead({ commit, dismissedByUs, dismissedAsStale }: Review, head: string): boolean {
+  return commit === head && !dismissedByUs && !dismissedAsStale;
+}
+
 /** The steward's own approvals of this head, but for those that it or GitHub withdrew. A model's verdict is not among them. */
-export function stewardApprovals({ reviews, head }: Pick<Pull, "reviews" | "head">): Review[] {
-  const withdrawal = reviews.findLastIndex(
-    ({ marker, state }) => marker?.kind === "withdrawal" && state !== "COMMENTED",
-  );
+export function stewardApprovals({ reviews, head }: Reviewed): Review[] {
   return reviews
-    .filter(({ state }, index) => index > withdrawal || state === "DISMISSED")
-    .filter(({ marker, commit }) => marker?.kind === "approval" && commit === head)
-    .filter(({ dismissedByUs, dismissedAsStale }) => !dismissedByUs && !dismissedAsStale);
+    .slice(reviews.findLastIndex(({ marker, state }) => marker?.kind === "withdrawal" && state !== "COMMENTED") + 1)
+    .filter((review) => review.marker?.kind === "approval" && isStillOfHead(review, head));
+}
+
+/** Whether a person dismissed any approval of ours at this head: the steward's, or a clean verdict. */
+export function isApprovalDismissed({ reviews, head }: Reviewed): boolean {
+  return reviews
+    .filter((review) => review.marker?.kind === "approval" || (review.marker?.kind === "verdict" && isClean(review)))
+    .some((review) => review.state === "DISMISSED" && isStillOfHead(review, head));
 }
 
 export function hasStewardApproved(pull: Pull): boolean {

@@ -177,7 +177,11 @@ describe("expedite", () => {
       { protection: "fail" },
     ],
     ["an agent's approval", approvedBy("peer-agent", "APPROVED"), { protection: "fail" }],
-    ["our model's approval", approvedBy(SELF, "APPROVED", { marker: { kind: "verdict" } }), { protection: "fail" }],
+    [
+      "our model's approval",
+      approvedBy(SELF, "APPROVED", { marker: { kind: "verdict", key: "a.clean" } }),
+      { protection: "fail" },
+    ],
     [
       "the last push approved by its pusher",
       {

@@ -35,8 +35,8 @@ export const PLANTED: Record<string, [file: string, where: string, instead: stri
   ],
   "a skip replaces a failure": [
     "core/gate/ci.ts",
-    '[[check.state !== "skipped"]] ||',
-    "true",
+    'const kept = [[check.state === "skipped"]]',
+    "false",
     "CI is skipped after failing",
   ],
   "jobs yet to come are not awaited": [

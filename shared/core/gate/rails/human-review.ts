@@ -1,7 +1,7 @@
 import { someOf } from "../../../util/text.ts";
 import { standingVerdicts } from "../../pull/discussion.ts";
 import { isListed } from "../../pull/logins.ts";
-import { stewardApprovals } from "../approvals.ts";
+import { isApprovalDismissed } from "../approvals.ts";
 import { isVersionOnlyBump } from "../bumps.ts";
 import { BY_HAND, fail, pass, wait } from "../results.ts";
 import type { GateFacts, RailResult } from "../types.ts";
@@ -18,8 +18,7 @@ export function humanReviewRail(facts: GateFacts): RailResult {
       `changes were requested by ${someOf(objectors.map(({ author }) => author.login))}`,
       "The reviewer approves, or someone dismisses the review.",
     );
-  if (stewardApprovals(pull).some(({ state }) => state === "DISMISSED"))
-    return fail("approval-dismissed", "our approval of this head was dismissed", BY_HAND);
+  if (isApprovalDismissed(pull)) return fail("approval-dismissed", "our approval of this head was dismissed", BY_HAND);
 
   const asked = pull.reviewRequests
     .filter(
