@@ -120,6 +120,7 @@ it("does not take what did not run for a pass", async () => {
       "failing: test (20)",
     ],
     [[lint, coverage, skipped, { run: { ...skipped, ...later } }], "an ignored job failed: test"],
+    [[lint, coverage, skipped, { run: later }], "an ignored job failed: test"],
     [[lint, { run: {} }, { status: "in_progress" }, { ...lint, ...later }], "still running: test"],
     [[lint, { run: {} }, { ...cancelled, ...posted }, { ...lint, ...later }], "failing: test"],
     [[lint, { run: cancelled }, { ...lint, ...later }, { ...cancelled, ...posted }], "failing: test"],

@@ -97,6 +97,7 @@ it("gives workflows time to start after one that skipped everything", async () =
   const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
   pull.setStatus({ context: "licence", state: "success" });
   pull.setCheck({ name: "label", workflow: "Labels", event: "pull_request_target", conclusion: "skipped" });
+  pull.setCheck({ name: "report", workflow: "Labels", event: "pull_request_target", posted: true });
   pull.setSuite({ workflow: "Labels", event: "pull_request_target", conclusion: "success" });
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });

@@ -48,15 +48,18 @@ export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: Is
 /** Whether the newest run of its workflow no longer has a job of this name. */
 export function isGone(job: Check, checks: readonly Check[]): boolean {
   const newest = runsAfter(job, checks).at(-1);
-  return newest !== undefined && hasVerdict(newest) && lacks(newest, job, checks);
+  return newest !== undefined && hasVerdict(newest) && ranAJob(newest, checks) && lacks(newest, job, checks);
 }
 
 /** Whether a later run is under way, or ran something and did not skip this job. */
 export function isRedone(job: Check, checks: readonly Check[]): boolean {
-  return runsAfter(job, checks).some((run) => {
-    const jobs = jobsBeside(run, checks);
-    return run.state === "pending" || (jobs.some(hasVerdict) && named(jobs, job).every(hasVerdict));
-  });
+  return runsAfter(job, checks).some(
+    (run) => run.state === "pending" || (ranAJob(run, checks) && named(jobsBeside(run, checks), job).every(hasVerdict)),
+  );
+}
+
+export function ranAJob(run: Check, checks: readonly Check[]): boolean {
+  return jobsBeside(run, checks).some(hasVerdict);
 }
 
 /** Whether `run` redid each of `earlier` that failed, and skipped nothing that might stand for one that never finished. */
@@ -66,7 +69,7 @@ function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Chec
   );
   const [before, after] = [earlier.filter(({ name }) => !isIgnored(name)), jobsBeside(run, counted)];
   // A run can succeed with every job skipped or ignored.
-  const hasRun = (counted.length > 0 ? after : jobsBeside(run, checks)).some(hasVerdict);
+  const hasRun = ranAJob(run, counted.length > 0 ? counted : checks);
   const hadNoNeed = after.length > 0 && after.every((job) => passedBefore(named(counted, job), checks));
   if (isUnfinished(run) || !(hasRun || hadNoNeed)) return false;
   const losesName = earlier.some((job) => isUnfinished(job) && lacks(run, job, checks));

@@ -7,7 +7,7 @@ import { ciResults, ignoredChecks, isFromDependencyBot, namesOf } from "../ci.ts
 import { rerunStartsBy, rerunState } from "../landing/rerun.ts";
 import { fail, GRANT_PERMISSION, pass, wait } from "../results.ts";
 import type { GateFacts, RailResult } from "../types.ts";
-import { hasFailed } from "../workflow-runs.ts";
+import { hasFailed, ranAJob } from "../workflow-runs.ts";
 
 /** An App can answer a push before GitHub has made its workflow runs. */
 const WORKFLOWS_START_WITHIN = 2 * MINUTE;
@@ -92,8 +92,7 @@ function workflowsStartBy({ pull, headMovedAt = 0 }: GateFacts, checks: readonly
   const movedAt = Math.max(headMovedAt, retargetedAt(pull));
   // We see a push or a retarget a moment after the runs that it starts.
   const changedAt = Math.max(openedAt, movedAt - MINUTE);
-  const runs = checks.filter(({ kind, since }) => kind === "workflow" && since >= changedAt).map(({ suite }) => suite);
-  if (checks.some(({ kind, state, suite }) => kind === "run" && state !== "skipped" && runs.includes(suite))) return 0;
+  if (checks.some((run) => run.kind === "workflow" && run.since >= changedAt && ranAJob(run, checks))) return 0;
   // A commit can have had results elsewhere before it was pushed here.
   const firstResultAt = Math.min(...checks.map(({ since }) => since));
   return Math.max(firstResultAt, openedAt, movedAt) + WORKFLOWS_START_WITHIN;
