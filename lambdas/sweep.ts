@@ -17,7 +17,7 @@ export function createHandler(host: Host): Handler<SQSEvent | SweepSchedule, SQS
   const announce = reportAnnouncer(host);
   const onMessages = consume(runtime, "sweep", {
     async work(job, services) {
-      if (job.kind === "sweep-fix") return sweepOneFix(services, job.pull);
+      if (job.kind === "sweep-fix") return sweepOneFix(services, job);
       if (job.kind !== "sweep-report") return runTask(await withGitHub(services), job);
       const report = await finishSweep(services, job, announce);
       return report ? countsLine(report) : "nothing to report";

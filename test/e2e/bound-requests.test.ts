@@ -134,6 +134,19 @@ it("keeps a button that an open page may still show bound to the base that it wa
   expect(pull.merged).toBe(true);
 });
 
+it("takes a head without a base only if it came after the last retarget", async () => {
+  const shop = await startShop({ model: "none" });
+  await shop.repo.setBranch("release", shop.repo.head());
+  await shop.unheard(async () => (await shop.open({ "docs/a.md": "a\n" })).retarget("release"));
+  const [pull] = shop.repo.pulls;
+  const ask = () => shop.postAs("maintainer", pull, "expedite", { autonomy: "auto", head: pull.head });
+  shop.clock.advance(600_000);
+  expect(JSON.stringify(await ask())).toContain("Send `base` with `head`");
+  await shop.push(pull, { "docs/a.md": "b\n" });
+  await shop.during(ask);
+  expect(pull.merged).toBe(true);
+});
+
 it("refuses a click that may have been made on a pull request of which no news has come", async () => {
   const shop = await startShop({ model: "none" });
   await shop.repo.setBranch("release", shop.repo.head());

@@ -333,3 +333,39 @@ it("withdraws a clean verdict at a push while the policy cannot be read", async 
   shop.expectDeadLetters((await shop.deadLetters()).length);
   expect(pull.reviews[0].state).toBe("DISMISSED");
 });
+
+it.each([
+  ["nothing", true, () => {}],
+  ["a retarget", false, (_shop, pull) => pull.retarget("release")],
+  ["a draft toggle", false, (_shop, pull) => [true, false].map((isDraft) => pull.setDraft(isDraft))],
+  ["two days", false, (shop) => shop.clock.advance(48 * HOUR)],
+])("after %s, a security fix's delayed sweep merges: %s", async (_name, merges, meanwhile) => {
+  const settings = { defaults: { steward: { securityFixesAtOnce: true } } };
+  const shop = await startShop({ model: "none", manual: true, autoRepos: ["acme/*"], settings });
+  await shop.repo.setBranch("release", shop.repo.head());
+  shop.repo.addAlert({ package: "alpha", range: "< 1.0.1" });
+  const files = npmFiles({ ...VERSIONS, alpha: "1.0.1" });
+  const pull = await shop.repo.openPullRequest({ files, author: "dependabot[bot]" });
+  pull.setCheck();
+  await shop.github.idle();
+  for (const stage of ["plan", "dedupe", "publish", "gate", "gate"]) await shop.deliver(stage);
+  await meanwhile(shop, pull);
+  await pass(shop, 5 * MINUTE);
+  expect(pull.merged).toBe(merges);
+});
+
+it("lets no approval of a patch lift the major that a rebase makes of it", async () => {
+  const filesAt = (alpha) => npmFiles({ ...VERSIONS, alpha });
+  const shop = await startShop({ model: "none", files: filesAt("2.0.0") });
+  shop.repo.protect({ strict: true, checks: ["test"] });
+  const pull = await shop.open(filesAt("2.0.1"), { author: "renovate[bot]" });
+  await shop.repo.commit({ files: { "README.md": "# Moved\n" } });
+  await pull.review({ state: "APPROVED" });
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.labels).toContain("rebase");
+  await shop.repo.commit({ files: filesAt("1.0.0") });
+  await pull.forcePush({ files: filesAt("2.0.1"), author: "renovate[bot]" });
+  await shop.during(() => pull.setCheck());
+  expect(await shop.command(pull, "/signalbox merge")).toContain("major");
+  expect(pull.merged).toBe(false);
+});

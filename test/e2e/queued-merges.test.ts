@@ -139,6 +139,7 @@ it("obeys a pause while other facts cannot be read", async () => {
 it.each([
   ["its reaction", ({ route }) => route.endsWith("/reactions")],
   ["its author's access", ({ route }) => route.endsWith("/permission")],
+  ["the checks", ({ body }) => body?.query?.includes("checkSuites")],
   ["the policy", ({ path, body }) => JSON.stringify([path, body?.variables]).includes("policy")],
 ])("obeys a pause while GitHub fails on %s", async (name, match) => {
   const shop = await shopWithQueue({ settings: { policyRepository: "acme/policy" } });
@@ -146,7 +147,7 @@ it.each([
   const pull = await shop.open({ "docs/a.md": "a\n" });
   await shop.during(() => shop.post(pull, "expedite", AUTO));
   expect(pull.queued).toBe(true);
-  if (name !== "its reaction") shop.expectErrors(/Server Error/);
+  if (/access|policy/.test(name)) shop.expectErrors(/Server Error/);
   shop.github.intercept({ match: (request) => pull.queued && match(request), fault: "502-before", times: Infinity });
   await shop.command(pull, "/signalbox pause");
   await pass(shop, 5 * MINUTE);

@@ -16,7 +16,7 @@ export type PullState = Readonly<SeenState & SteeringState & GateState & ReviewP
 /** Written by whoever reads the pull request. */
 export interface SeenState {
   /** Since when this head has stood on this base, as far as we know, and whether we saw anything before it. */
-  seen?: { head: string; base: string; since: number; readAt: number; hasMoved?: true };
+  seen?: { head: string; base: string; since: number; readAt: number; hasMoved?: true; isNewerThanBase?: boolean };
 }
 
 /** What people asked for. */

@@ -5,12 +5,13 @@ import { refusals } from "../../core/gate/results.ts";
 import type { Proposal } from "../../core/gate/types.ts";
 import { baseKeyOf, lastEventIdOf } from "../../core/pull/history.ts";
 import type { PullContext } from "../pull/open-pull.ts";
+import { takeBackAndThrow } from "./failed-look.ts";
 import { gatherFacts } from "./gate-facts.ts";
 import type { Attempt } from "./merge.ts";
 import { approveAndMerge } from "./merge.ts";
 import { keepWhatWasDone, storeProposal, toProposal } from "./proposals.ts";
 import { dependsOnLabel, endOfQueued, type GateQuestion } from "./question.ts";
-import { isQueuedByUs, leaveQueueIfHeld, orTakeBack } from "./take-back.ts";
+import { isQueuedByUs, leaveQueueIfHeld } from "./take-back.ts";
 
 export interface Decision {
   proposal: Proposal;
@@ -35,7 +36,9 @@ export async function decide(
   };
   const { sweepId = sentWith?.sweepId, limits = sentWith?.limits } = question;
   const ended = queuedBy && endOfQueued(context, queuedBy);
-  const gathered = await orTakeBack(context, earlier, () => gatherFacts(context, { ...question, sweepId, limits }));
+  const gathered = await gatherFacts(context, { ...question, sweepId, limits }).catch((error) =>
+    takeBackAndThrow(context, error),
+  );
   const facts = {
     ...gathered,
     interruption: gathered.interruption ?? ended?.interruption,

@@ -2,6 +2,7 @@ import type { Mandate } from "../../adapters/store/records.ts";
 import { unansweredPauses } from "../../core/commands/unanswered.ts";
 import { fixedAlerts } from "../../core/gate/alerts.ts";
 import { isHeldFor, obstacles } from "../../core/gate/results.ts";
+import { lastEventIdOf } from "../../core/pull/history.ts";
 import { bareLogin } from "../../core/pull/logins.ts";
 import { matchesName } from "../../util/globs.ts";
 import { HOUR, MINUTE } from "../../util/time.ts";
@@ -94,7 +95,7 @@ export async function askForMissingReview(
 
 /** Gives it, once, the sweep that an `auto` schedule would give it later. What stops a request must not start the next. */
 export async function hurrySecurityFix(
-  { services, ref, records, pull, state, config }: PullContext,
+  { services, ref, records, pull, state, config, readAt }: PullContext,
   { facts, rails }: Attempt,
 ): Promise<void> {
   const isFix = facts.operation === "steward" && !rails.some(({ isFinal }) => isFinal) && fixedAlerts(facts).length > 0;
@@ -104,6 +105,7 @@ export async function hurrySecurityFix(
   if (state.urgentHead || state.sweepSaw || isSteered) return;
   const { autoRepos = [] } = await services.secrets.read("settings");
   if (!matchesName(pull.repository, autoRepos)) return;
-  await services.queues.send({ kind: "sweep-fix", pull: ref });
+  const look = { askedAt: readAt, head: pull.head, base: pull.base, lastEventId: lastEventIdOf(pull) };
+  await services.queues.send({ kind: "sweep-fix", pull: ref, look });
   await changeGateState(records, () => ({ urgentHead: pull.head }));
 }

@@ -16,7 +16,9 @@ import { AUTO_LASTS, interruptionOf, isOptedOut, mandateQuestion } from "./quest
 
 export function bumpsKeyOf({ dependencies }: Change): string | undefined {
   if (!dependencies || dependencies.problems.length > 0) return undefined;
-  const targets = headlineBumps(dependencies).map(({ ecosystem, name, to }) => `${ecosystem} ${name} ${to}`);
+  const targets = headlineBumps(dependencies).map(
+    ({ ecosystem, name, from, to }) => `${ecosystem} ${name} ${from} ${to}`,
+  );
   return digest([...new Set(targets)].sort());
 }
 

@@ -20,6 +20,7 @@ export interface GateRequest {
   /** What the caller saw. Default: whatever stands now. */
   head?: string;
   base?: string;
+  lastEventId?: string;
   limits?: Partial<SizeLimits>;
   sweepId?: string;
   /** A comment or a click. */
@@ -43,12 +44,12 @@ export function questionFor(context: PullContext, request: GateRequest): GateQue
   const { operation = operationFor(context), askedBy, askedAt, limits, sweepId } = request;
   // A sweep saw nothing earlier: it is about whatever stands when it first comes.
   const found = sweepId && state.sweepSaw?.sweepId === sweepId ? state.sweepSaw : undefined;
-  const { head = pull.head, base = pull.base } = found ?? request;
+  const { head = pull.head, base = pull.base, lastEventId = lastEventIdOf(pull) } = found ?? request;
   return {
     ...{ operation, askedBy, askedAt, limits, sweepId },
     autonomy: services.now() - askedAt <= AUTO_LASTS ? request.autonomy : "propose",
     expected: { head, base },
-    lastEventId: sweepId ? (found?.lastEventId ?? lastEventIdOf(pull)) : undefined,
+    lastEventId: sweepId ? lastEventId : undefined,
     followsRebases: sweepId !== undefined && operation === "steward",
   };
 }

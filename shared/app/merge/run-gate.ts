@@ -10,9 +10,10 @@ import { baseKeyOf } from "../../core/pull/history.ts";
 import { gateResult } from "../../core/sweep/results.ts";
 import { digest } from "../../util/digest.ts";
 import { Wait } from "../../util/errors.ts";
+import { requireOneBase } from "../pull/guards.ts";
 import { tellGate } from "../pull/hints.ts";
 import type { BareContext, PullContext } from "../pull/open-pull.ts";
-import { openPull, openWithoutConfig, withConfig } from "../pull/open-pull.ts";
+import { openPull, withConfig } from "../pull/open-pull.ts";
 import { showSharedChecks, tellOthersAt } from "../pull/shared-checks.ts";
 import { changeGateState } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
@@ -20,6 +21,7 @@ import { withPullLease } from "../runtime/lease.ts";
 import { askForBrief } from "../talk/ask-for-brief.ts";
 import type { Decision } from "./decide.ts";
 import { decide } from "./decide.ts";
+import { openOrTakeBack, takeBackAndThrow } from "./failed-look.ts";
 import { gatherFacts } from "./gate-facts.ts";
 import {
   answerPauses,
@@ -37,7 +39,7 @@ import { bumpsKeyOf, keepsWaiting, liveMandate, mandateFrom } from "./mandate.ts
 import { afterClosing, showProposal, storeProposal, toProposal } from "./proposals.ts";
 import type { GateQuestion, GateRequest } from "./question.ts";
 import { questionFor, standingQuestion } from "./question.ts";
-import { isQueuedByUs, noteFinished, orTakeBack, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
+import { isQueuedByUs, noteFinished, withdrawApproval } from "./take-back.ts";
 
 export interface GateRun {
   proposal: Proposal;
@@ -67,6 +69,7 @@ export function askGate(
   patience: Patience,
 ): Promise<GateRun> {
   return withGate(services, ref, patience, async (context, earlier) => {
+    if (request.autonomy === "auto" && request.head && request.base === undefined) await requireOneBase(context);
     const standing = await liveMandate(context);
     const isNew = !yieldsToEarlier(context, request, earlier, standing);
     const asked = questionFor(context, request);
@@ -138,10 +141,10 @@ function withGate(
   work: (context: PullContext, earlier: StoredProposal | undefined) => Promise<GateRun>,
 ): Promise<GateRun> {
   return withPullLease(services, ref, async () => {
-    const bare = await openWithoutConfig(services, ref, { checks: true });
+    const bare = await openOrTakeBack(services, ref);
     const { pull, records } = bare;
     const earlier = await records.proposals.at(pull.head).get();
-    const context = await orTakeBack(bare, earlier, () => catchUp(bare, earlier));
+    const context = await catchUp(bare, earlier).catch((error) => takeBackAndThrow(bare, error));
     if (pull.state !== "open" && earlier) return closeOut(context, earlier);
     const isUnknown =
       pull.state === "open" && !pull.isDraft && (pull.mergeable === "UNKNOWN" || pull.mergeState === "UNKNOWN");
@@ -155,7 +158,6 @@ function withGate(
 /** Acts on what has changed since the last look, whatever the rails will say. */
 async function catchUp(bare: BareContext, earlier: StoredProposal | undefined): Promise<PullContext> {
   const { services, ref, pull, records } = bare;
-  if (pull.state !== "merged") await withdrawOldApprovals(bare);
   const context = await withConfig(bare);
   const { head: lastHead = pull.head } = (await records.currentProposal.get())?.proposal ?? {};
   if (lastHead !== pull.head) await tellOthersAt(services, ref, lastHead);

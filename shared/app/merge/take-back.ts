@@ -1,12 +1,12 @@
 import { dequeue } from "../../adapters/github/merging.ts";
 import { dismissReview, postReview } from "../../adapters/github/reviews.ts";
 import type { StoredProposal } from "../../adapters/store/records.ts";
-import { unansweredPauses } from "../../core/commands/unanswered.ts";
+import { hasOverduePause } from "../../core/commands/unanswered.ts";
 import { stewardApprovals } from "../../core/gate/approvals.ts";
 import { obstacles } from "../../core/gate/results.ts";
 import type { Rail } from "../../core/gate/types.ts";
 import { standingVerdicts } from "../../core/pull/discussion.ts";
-import { eventsSince, type Moment, retargetedAt } from "../../core/pull/history.ts";
+import { retargetedAt } from "../../core/pull/history.ts";
 import { withMarker } from "../../core/pull/marker.ts";
 import type { Pull, Review } from "../../core/pull/types.ts";
 import { isForOtherBase } from "../../core/pull/watch.ts";
@@ -15,15 +15,11 @@ import { MINUTE } from "../../util/time.ts";
 import { hintAt } from "../pull/hints.ts";
 import type { BareContext } from "../pull/open-pull.ts";
 import { addToTimeline } from "../pull/open-pull.ts";
-import { AUTO_LASTS } from "./question.ts";
 
 /** Takes back what a request to merge left on GitHub, once it no longer covers the pull request. */
 
 /** GitHub may not show an entry that was only just made. */
 const QUEUE_LAG = MINUTE;
-
-/** How long a place in the queue is kept while the rails cannot run. */
-const UNJUDGED_FOR = 10 * MINUTE;
 
 /** An API call that dies is not tried again, and its approval or place in the queue must not stand for want of a look. */
 export function noteUnfinished({ services, ref }: BareContext): Promise<void> {
@@ -52,7 +48,7 @@ function mayStayQueued({ id, status, code = "" }: Rail): boolean {
 export async function leaveQueueIfHeld(context: BareContext, rails: readonly Rail[]): Promise<boolean> {
   const { services, ref, client, pull } = context;
   const failure = obstacles(rails).find(
-    (rail) => !mayStayQueued(rail) || (rail.code === "command-pending" && isPauseOverdue(context)),
+    (rail) => !mayStayQueued(rail) || (rail.code === "command-pending" && hasOverduePause(pull, context.readAt)),
   );
   const refusal = failure && (await dequeue(client, pull));
   if (failure && !refusal) {
@@ -64,41 +60,6 @@ export async function leaveQueueIfHeld(context: BareContext, rails: readonly Rai
   if (refusal) services.log("warn", `GitHub would not take it out of the merge queue: ${refusal}`);
   if (!pull.isInMergeQueue) await services.queues.later(hintAt(ref, services.now() + QUEUE_LAG), QUEUE_LAG / 1000);
   return true;
-}
-
-/** Does a read that the rails need. If it fails, a stop is obeyed all the same, and no hold goes unseen for long. */
-export async function orTakeBack<Read>(
-  context: BareContext,
-  earlier: StoredProposal | undefined,
-  read: () => Promise<Read>,
-): Promise<Read> {
-  try {
-    return await read();
-  } catch (error) {
-    const { client, pull, state, readAt } = context;
-    const isQueued = isQueuedByUs(context, earlier);
-    const { queuedAt = 0, sentAfter } = earlier ?? {};
-    const request = isQueued ? { askedAt: queuedAt, lastEventId: sentAfter?.lastEventId } : state.mandate;
-    const until = isQueued
-      ? Math.max(state.evaluatedAt ?? 0, queuedAt) + UNJUDGED_FOR
-      : (request?.askedAt ?? 0) + AUTO_LASTS;
-    const stands = request && readAt <= until && !mayBeStopped(context, request);
-    if (!stands && isQueued) await dequeue(client, pull);
-    if (!stands && pull.state !== "merged") await withdrawApproval(context, pull);
-    throw error;
-  }
-}
-
-/** Without the configuration, any event may be one that ends the request. */
-function mayBeStopped(context: BareContext, request: Moment): boolean {
-  const { pull, state } = context;
-  const isPaused = state.pausedBy !== undefined || (state.pausedAt ?? 0) > request.askedAt;
-  return isPaused || isPauseOverdue(context) || eventsSince(pull, request)?.length !== 0;
-}
-
-/** Only its job finds out whether a pause is from someone who may give it. That job can fail. */
-function isPauseOverdue({ pull, readAt }: BareContext): boolean {
-  return unansweredPauses(pull).some(({ createdAt }) => readAt - createdAt > 2 * MINUTE);
 }
 
 /** Why one of our approvals no longer speaks for the pull request. The steward's ends with its request to merge, too. */
@@ -117,6 +78,7 @@ async function whyOutdated({ pull, records }: BareContext, review: Review): Prom
 /** Unless a branch dismisses stale approvals, ours would go on counting for whatever comes next. */
 export async function withdrawOldApprovals(context: BareContext): Promise<void> {
   const { client, pull } = context;
+  if (pull.state === "merged") return;
   for (const review of pull.reviews.filter(({ isOurs, state }) => isOurs && state === "APPROVED")) {
     const reason = await whyOutdated(context, review);
     if (reason) await withdraw(client, pull, review, reason);

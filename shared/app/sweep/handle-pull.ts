@@ -80,7 +80,7 @@ async function runFlow(
   // Once asked, only the mandate that it left can merge, not the sweep again.
   function lookAtGate(): Promise<GateRun> {
     if (hasAsked && autonomy === "auto") return refreshGate(services, ref, patience);
-    return askGate(services, ref, { operation, autonomy, askedBy, askedAt, sweepId }, patience);
+    return askGate(services, ref, { operation, autonomy, askedBy, askedAt, sweepId, ...job.look }, patience);
   }
   if (sweep.flow === "pr-reviewer") return runReviewer(await openPull(services, ref, { checks: true }), noted, attempt);
   if (sweep.flow === "pr-steward") {

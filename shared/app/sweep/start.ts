@@ -1,5 +1,5 @@
 import type { Sweep } from "../../adapters/store/records.ts";
-import { fullName, type PullRef } from "../../core/jobs/jobs.ts";
+import { fullName, type JobOf } from "../../core/jobs/jobs.ts";
 import { HOUR } from "../../util/time.ts";
 import type { Services } from "../runtime/services.ts";
 import { covers } from "./discover.ts";
@@ -18,7 +18,7 @@ async function openSweep(services: Services, request: SweepRequest): Promise<str
 }
 
 /** A security fix, alone, on the authority of its repository's `auto` schedule. */
-export async function sweepOneFix(services: Services, pull: PullRef): Promise<string> {
+export async function sweepOneFix(services: Services, { pull, look }: JobOf<"sweep-fix">): Promise<string> {
   const repos = [fullName(pull)];
   if (!covers(services.settings, "pr-steward", fullName(pull)))
     return "the deployment does not include it in pr-steward";
@@ -29,7 +29,7 @@ export async function sweepOneFix(services: Services, pull: PullRef): Promise<st
     repos,
     discoverOnly: false,
   });
-  await addTasks(services, [{ kind: "sweep-pull", sweepId, pull }]);
+  await addTasks(services, [{ kind: "sweep-pull", sweepId, pull, look }]);
   return `started sweep ${sweepId}`;
 }
 

@@ -1,3 +1,4 @@
+import { MINUTE } from "../../util/time.ts";
 import { findMarked } from "../pull/discussion.ts";
 import type { Pull, Written } from "../pull/types.ts";
 import { answerKey } from "./addressed.ts";
@@ -16,4 +17,9 @@ export function unansweredPauses(pull: Pick<Pull, "comments" | "threads">): (Wri
           parseCommand(body)?.name === "pause",
       ),
   );
+}
+
+/** Only its job finds out whether a pause is from someone who may give it. That job can fail. */
+export function hasOverduePause(pull: Pick<Pull, "comments" | "threads">, now: number): boolean {
+  return unansweredPauses(pull).some(({ createdAt }) => now - createdAt > 2 * MINUTE);
 }

@@ -7,6 +7,8 @@ const repository = z.object({ installationId: id, repoId: id, owner: z.string(),
 const pull = repository.extend({ number: id });
 const inRun = { pull, head: sha, runId: z.string(), attempt: z.int().optional() };
 const inSweep = { sweepId: z.string() };
+/** The look at which the gate chose to hurry a security fix. Its sweep covers only that. */
+const look = z.object({ askedAt: z.number(), head: sha, base: z.string(), lastEventId: z.string() });
 
 function job<Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) {
   return z.object({ kind: z.literal(kind), ...shape });
@@ -84,7 +86,7 @@ const jobSchema = z.discriminatedUnion("kind", [
     baseKey: z.string().optional(),
   }),
   job("rerun-commit", { repository, sha, sender: z.string(), clickedAt: z.number() }),
-  job("sweep-fix", { pull }),
+  job("sweep-fix", { pull, look }),
   job("sweep-installations", { ...inSweep, page: id }),
   job("sweep-repositories", { ...inSweep, installationId: id, page: id }),
   job("sweep-repository", {
@@ -93,7 +95,7 @@ const jobSchema = z.discriminatedUnion("kind", [
     repository: repository.optional(),
     cursor: z.string().optional(),
   }),
-  job("sweep-pull", { ...inSweep, pull, attempt: z.int().optional() }),
+  job("sweep-pull", { ...inSweep, pull, look: look.optional(), attempt: z.int().optional() }),
   job("sweep-report", { ...inSweep, overdue: z.boolean().optional() }),
 ]);
 

@@ -1,7 +1,13 @@
 import { z } from "zod";
 import { askForReview, declineFinding, pausePull, resumePull } from "../../app/commands/steering.ts";
 import { AT_ONCE, askGate, whatIf } from "../../app/merge/run-gate.ts";
-import { type Person, requireAuthorOrWriter, requireOpen, requireWriter } from "../../app/pull/guards.ts";
+import {
+  type Person,
+  requireAuthorOrWriter,
+  requireOneBase,
+  requireOpen,
+  requireWriter,
+} from "../../app/pull/guards.ts";
 import { tellGate } from "../../app/pull/hints.ts";
 import { openPull, type PullContext, withOpenedPull } from "../../app/pull/open-pull.ts";
 import { REQUEST_STATUSES, requestReview } from "../../app/requester/request-review.ts";
@@ -90,12 +96,8 @@ function addGateRoutes(app: App): void {
         } else if (!person.canWrite) {
           requireAuthorOrWriter(await openPull(services, ref), person);
         }
-        // A caller who names only the head saw it with the base that we last showed for it.
-        const shown = head ? await services.store.pull(ref).proposals.at(head).get() : undefined;
-        if (autonomy === "auto" && base === undefined && shown?.hadOtherBase)
-          throw new Refused("base-changed", "This head has had more than one base branch. Send `base` with `head`.");
-        const asked = { operation, autonomy, head, limits, askedBy: person.login, askedAt: services.now() };
-        return (await askGate(services, ref, { ...asked, base: base ?? shown?.proposal.base }, AT_ONCE)).proposal;
+        const asked = { operation, autonomy, head, base, limits, askedBy: person.login, askedAt: services.now() };
+        return (await askGate(services, ref, asked, AT_ONCE)).proposal;
       },
     });
   }
@@ -228,10 +230,10 @@ function addSteeringRoutes(app: App): void {
     ["review", "Asks for a review and a verdict"],
     [wanted, asked],
     async (context, person, { full, head, base }) => {
-      const { pull, records } = context;
+      const { pull } = context;
       requireOpen(context, head);
-      const shown = head && pull.isFork ? await records.proposals.at(head).get() : undefined;
-      if ((base ?? shown?.proposal.base ?? pull.base) !== pull.base || (base === undefined && shown?.hadOtherBase))
+      if (head && pull.isFork && base === undefined) await requireOneBase(context);
+      if ((base ?? pull.base) !== pull.base)
         throw new Refused("base-changed", `The base branch is now ${pull.base}. Send that as \`base\` to go ahead.`);
       return askForReview(context, person, { verdict: true, fullSince: full ? context.services.now() : undefined });
     },

@@ -30,10 +30,14 @@ function isRenovate({ author, headBranch }: Pull): boolean {
   return author.isBot && (bareLogin(author.login).includes("renovate") || headBranch.startsWith("renovate/"));
 }
 
-/** Every version that comes in, with where it comes from and its hashes. */
+/** Every version that comes in, with what it replaces, where it comes from and its hashes. */
 export function contentKeyOf({ dependencies }: Change): string {
   const arrivals = (dependencies?.bumps ?? []).filter(({ to }) => to !== null);
-  return digest(arrivals.map(({ path, name, to, origin, hashes }) => digest(path, name, to, origin, hashes)).sort());
+  return digest(
+    arrivals
+      .map(({ path, name, type, from, to, origin, hashes }) => digest(path, name, type, from, to, origin, hashes))
+      .sort(),
+  );
 }
 
 export function refreshAtHead({ refreshes, pull }: GateFacts): Refresh | undefined {

@@ -1,0 +1,49 @@
+import { dequeue } from "../../adapters/github/merging.ts";
+import { hasOverduePause } from "../../core/commands/unanswered.ts";
+import type { PullRef } from "../../core/jobs/jobs.ts";
+import { eventsSince, type Moment } from "../../core/pull/history.ts";
+import { Gone, Wait } from "../../util/errors.ts";
+import { MINUTE } from "../../util/time.ts";
+import { type BareContext, openWithoutConfig } from "../pull/open-pull.ts";
+import type { GitHubServices } from "../runtime/github.ts";
+import { AUTO_LASTS } from "./question.ts";
+import { isQueuedByUs, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
+
+/** When a read that the rails need fails, a stop is obeyed all the same, and no hold goes unseen for long. */
+
+/** How long a place in the queue is kept while the rails cannot run. */
+const UNJUDGED_FOR = 10 * MINUTE;
+
+export async function takeBackAndThrow(context: BareContext, error: unknown): Promise<never> {
+  const { client, records, pull, state, readAt } = context;
+  const earlier = await records.proposals.at(pull.head).get();
+  const isQueued = isQueuedByUs(context, earlier);
+  const { queuedAt = 0, sentAfter } = earlier ?? {};
+  const request = isQueued ? { askedAt: queuedAt, lastEventId: sentAfter?.lastEventId } : state.mandate;
+  const until = isQueued
+    ? Math.max(state.evaluatedAt ?? 0, queuedAt) + UNJUDGED_FOR
+    : (request?.askedAt ?? 0) + AUTO_LASTS;
+  const stands = request && readAt <= until && !mayBeStopped(context, request);
+  if (!stands && isQueued) await dequeue(client, pull);
+  if (!stands && pull.state !== "merged") await withdrawApproval(context, pull);
+  throw error;
+}
+
+/** Reads the pull request, and withdraws outdated approvals. Checks are the heavy part of the query, and may fail alone. */
+export async function openOrTakeBack(services: GitHubServices, ref: PullRef): Promise<BareContext> {
+  const context = await openWithoutConfig(services, ref, { checks: true }).catch(async (error) => {
+    if (error instanceof Wait || error instanceof Gone) throw error;
+    const light = await openWithoutConfig(services, ref, {});
+    await withdrawOldApprovals(light);
+    return takeBackAndThrow(light, error);
+  });
+  await withdrawOldApprovals(context).catch((error) => takeBackAndThrow(context, error));
+  return context;
+}
+
+/** Without the configuration, any event may be one that ends the request. */
+function mayBeStopped(context: BareContext, request: Moment): boolean {
+  const { pull, state } = context;
+  const isPaused = state.pausedBy !== undefined || (state.pausedAt ?? 0) > request.askedAt;
+  return isPaused || hasOverduePause(pull, context.readAt) || eventsSince(pull, request)?.length !== 0;
+}
