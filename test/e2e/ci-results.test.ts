@@ -25,6 +25,7 @@ const failed = { conclusion: "failure" };
 const later = { suite: "later" };
 const again = { rerun: true };
 const posted = { posted: true };
+const byHand = { event: "workflow_dispatch" };
 const twin = { twin: true };
 const rerunAll = { run: {}, rerun: true };
 const deploy = { name: "deploy", ...skipped };
@@ -112,6 +113,7 @@ it("does not take what did not run for a pass", async () => {
     [[{ name: MATRIX, ...cancelled }, { name: "test (20)" }], "failing: test"],
     [[cancelled, rerunAll, leg, { name: "test (22)", ...skipped }], "failing: test"],
     [[lint, failed, rerunAll, lint, skipped], "failing: test"],
+    [[lint, ...[failed, rerunAll, lint, skipped].map((job) => ({ ...job, ...byHand }))], "failing: test"],
     [[lint, failed, twin, { run: failed }, rerunAll, lint, skipped, { ...skipped, ...twin }], "failing: test"],
     [[lint, { ...leg, ...failed }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
     [[lint, { ...leg, ...cancelled }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
@@ -199,6 +201,8 @@ it("merges past skips, superseded runs, and Apps that are silent or private", as
     [{}, { run: {} }, { ...coverage, ...posted }, { ...deploy, ...posted }],
     [failed, { run: failed }, { ...lint, ...failed, ...posted }, later, { ...lint, ...posted }],
     [{}, deploy, { ...coverage, workflow: "Coverage" }],
+    [{}, ...[failed, later].map((job) => ({ ...job, ...lint, ...byHand }))],
+    [{}, { ...coverage, ...posted, workflow: "" }],
   ];
   const results = [];
   for (const steps of cases) {
@@ -329,4 +333,16 @@ it("lets no job erase a posted check of its name, without Actions: read", async 
   shop.github.setPermissions({ actions: "none" });
   const pull = await openWith(shop, [{ ...failed, ...posted }, twin, { run: {} }]);
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toBe("failing: test");
+});
+
+it("waits for a run that may yet run what a draft's run skipped, though an ignored job has failed", async () => {
+  const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["coverage"] } } } });
+  const pull = await openWith(shop, [skipped, { run: { status: "in_progress", ...later } }, { ...coverage, ...later }]);
+  expect(holds(await shop.post(pull, "expedite", AUTO)).checks).toBe("wait");
+});
+
+it.each([cancelled, failed])("merges past a job that ended in %o, and passed in a later run", async (end) => {
+  const shop = await startShop({ model: "none" });
+  const proposal = await shop.post(await openWith(shop, [end, later]), "expedite", AUTO);
+  expect([proposal.outcome, reasonOf(proposal, "mergeable")]).toEqual(["merged", expect.stringContaining("replaced")]);
 });

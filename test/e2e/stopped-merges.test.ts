@@ -209,3 +209,113 @@ it.each(["has not come to it yet", "is tried again after a later sweep"])(
     expect(pull.queued).toBe(true);
   },
 );
+
+it.each([
+  [1, []],
+  [2, ["DISMISSED"]],
+])("stops at a pause through the API while look %i is reading", async (look, reviews) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  let reads = 0;
+  shop.github.intercept({
+    match: ({ route }) => route.endsWith("/alerts") && ++reads === look,
+    before: () => shop.post(pull, "pause"),
+  });
+  await shop.command(pull, "/signalbox merge");
+  expect([pull.merged, pull.reviews.map(({ state }) => state)]).toEqual([false, reviews]);
+});
+
+it("is held by a dismissal, though a note is then put above the approval", async () => {
+  const { shop, pull } = await approvedBump({});
+  const [{ id, body }] = pull.reviews;
+  await shop.during(() => pull.dismiss(id));
+  await shop.during(() => pull.editReview(id, `Not this one.\n\n${body}`));
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(await shop.command(pull, "/signalbox merge")).toContain("our approval of this head was dismissed");
+});
+
+it("does not clear a dismissal by updating the branch", async () => {
+  const shop = await startShop({ settings: { approveCleanVerdicts: true } });
+  shop.repo.protect({ strict: true, checks: ["test"] });
+  const pull = await shop.open({ "docs/a.md": "FLAWLESS\n" }, { labels: ["signalbox", "ai-review"] });
+  const { head } = pull;
+  await shop.during(() => pull.dismiss(pull.reviews[0].id));
+  await shop.repo.commit({ files: { "docs/n.md": "n\n" } });
+  await shop.sweep("pr-requester", AUTO);
+  expect([pull.head, pull.merged]).toEqual([head, false]);
+});
+
+it("merges no head that was forced away and came back, however much else has happened", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  const small = pull.head;
+  await shop.push(pull, { "docs/unseen.md": "b\n" });
+  const big = pull.head;
+  shop.clock.advance(5000);
+  const late = await shop.unheard(async () => {
+    await shop.repo.setBranch(pull.branch, small);
+    for (let count = 0; count < 30; count++) pull.setDraft(count % 2 === 0);
+    shop.clock.advance(5000);
+    pull.comment("/signalbox merge");
+    await shop.repo.setBranch(pull.branch, big);
+  });
+  shop.clock.advance(3 * MINUTE);
+  await shop.during(() => shop.github.webhooks.post(late.find(({ event }) => event === "issue_comment")));
+  expect(pull.comments.at(-1).body).toContain("may have changed since you looked");
+});
+
+it("withdraws the approval of a request that an API call ended, though that call then failed", async () => {
+  const { shop, pull } = await approvedBump({});
+  shop.github.intercept({ match: ({ route }) => route.endsWith("/dismissals"), fault: "502-before" });
+  await expect(shop.post(pull, "steward", { ...AUTO, maxFiles: 1 })).rejects.toThrow();
+  shop.clock.advance(6 * MINUTE);
+  await shop.during(() => shop.runSchedule({ v: 1 }));
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
+});
+
+it("approves again after its own request for changes has come and gone", async () => {
+  const { shop, pull } = await approvedBump({}, (shop) => shop.sweep("pr-steward", AUTO));
+  const { head } = await shop.post(pull, "claim", { reviewer: "agent" });
+  const blocker = {
+    severity: "blocker",
+    pass: "correctness",
+    title: "A defect",
+    scenario: "It fails.",
+    fix: "Undo it.",
+  };
+  const findings = [{ ...blocker, path: "package.json", quote: '"alpha"', line: 1 }];
+  const { raised } = await shop.post(pull, "complete", { reviewer: "agent", head, findings });
+  await shop.command(pull, `/signalbox decline ${raised[0]} It is fine`);
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
+});
+
+it("withdraws a clean verdict when the base was force-pushed just before it was posted", async () => {
+  const shop = await startShop({ settings: { approveCleanVerdicts: true } });
+  const earlier = shop.repo.head();
+  await shop.repo.commit({ files: { "src/unseen.js": "placeholder();\n" } });
+  const pull = await shop.open({ "src/b.js": "b(); // FLAWLESS\n" });
+  shop.github.intercept({
+    match: ({ body }) => body?.event === "APPROVE",
+    async before() {
+      await shop.repo.setBranch("main", earlier);
+      shop.clock.advance(2000);
+    },
+  });
+  await shop.during(() => pull.label("ai-review"));
+  await shop.command(pull, "/signalbox gate");
+  expect(pull.reviews[0].state).toBe("DISMISSED");
+});
+
+it.each([
+  ["gate:\n  blockingLabels:\n    wip\n    hold\n", {}, "YAML joins these lines"],
+  ["gate:\n  blockingLabels: >\n    wip\n    hold\n", {}, "YAML joins these lines"],
+  ['gate: { blockingLabels: "{wip,hold}" }\n', {}, "the label hold blocks"],
+  ["review: {}\n", { ".github/signalbox.yaml": "gate: { protectedPaths: docs/ }\n" }, "keep one of them"],
+])("is held by the guard in %j", async (config, files, reason) => {
+  const shop = await startShop({ model: "none", config, files });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { labels: ["hold"] });
+  const { rails } = await shop.post(pull, "expedite", AUTO);
+  expect([pull.merged, JSON.stringify(rails)]).toEqual([false, expect.stringContaining(reason)]);
+});

@@ -61,17 +61,23 @@ export async function readChecks(
   if (errors.some(hidesChecks)) return CHECKS_UNREADABLE;
   // The suite of an App that never reports stays queued for ever, so only those of workflows count.
   const areHidden = errors.some(hidesWorkflow);
-  const workflows = suites.filter(
-    ({ workflowRun, app, status }) =>
-      workflowRun || ((areHidden || status === "COMPLETED") && app?.slug === "github-actions"),
-  );
   const listed = contexts.map(toCheck);
+  const workflows = suites.filter((suite) => {
+    const { workflowRun, app, status } = suite;
+    const mayBeRun = areHidden || (status === "COMPLETED" && !holdsOnlyPosted(suite, listed));
+    return workflowRun || (mayBeRun && app?.slug === "github-actions");
+  });
   const jobs = [...listed, ...(await unlistedJobs(client, sha, workflows, listed))];
   // A job that GitHub counts, and lists nowhere, may have failed.
   const runs = workflows.map((suite) =>
     toWorkflowCheck(lacksJobs(suite, jobs) ? { ...suite, status: "QUEUED" } : suite),
   );
   return [...jobs, ...runs];
+}
+
+function holdsOnlyPosted(suite: RawCountedSuite, listed: readonly Check[]): boolean {
+  const own = listed.filter((check) => check.suite === suite.databaseId);
+  return own.length > 0 && own.every(({ isPosted }) => isPosted) && !lacksJobs(suite, listed);
 }
 
 function lacksJobs({ databaseId, checkRuns }: RawCountedSuite, jobs: readonly Check[]): boolean {
@@ -95,7 +101,9 @@ async function unlistedJobs(
       .map(({ id, name, status, conclusion, details_url: detailsUrl }) => {
         const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null };
         const job = toCheck({ __typename: "CheckRun", databaseId: id, name, ...state, detailsUrl, checkSuite });
-        return ids.length === 0 || id < Math.max(...ids) ? { ...job, isEarlierAttempt: true as const } : job;
+        // GitHub lists no job at all of a run that was started by hand.
+        const isEarlier = ids.length > 0 ? id < Math.max(...ids) : job.event !== "workflow_dispatch";
+        return isEarlier ? { ...job, isEarlierAttempt: true as const } : job;
       });
   });
 }

@@ -266,12 +266,12 @@ function toCommit({ commit }: RawNodes["commits"]): Commit {
 }
 
 function configFileOf({ baseRef }: RawOutline): ConfigFile | undefined {
-  for (const [index, path] of CONFIG_PATHS.entries()) {
+  const [file, second] = CONFIG_PATHS.flatMap((path, index) => {
     const entry = baseRef?.target[`config${index}`] as { object: { text?: string | null } | null } | null | undefined;
     // A file that GitHub cannot give as text must not pass for an empty one.
-    if (entry) return { path, text: entry.object?.text ?? "\0" };
-  }
-  return undefined;
+    return entry ? { path, text: entry.object?.text ?? "\0" } : [];
+  });
+  return file && second ? { ...file, hides: second.path } : file;
 }
 
 /** Which of the hundred newest open pull requests have this head. Asking by commit would leave out forks. */

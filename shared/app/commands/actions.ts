@@ -264,7 +264,7 @@ async function forget({ context, person, args }: Invocation): Promise<string> {
 
 async function pause({ context, person, at }: Invocation): Promise<string> {
   if (!(await pausePull(context, person, at))) return "That pause arrived late, and has been lifted since.";
-  return "Paused. Nothing here is reviewed or merged until `/signalbox resume`.";
+  return "Paused. Signalbox reviews and merges nothing here until `/signalbox resume`.";
 }
 
 async function resume({ context, person, at }: Invocation): Promise<string> {

@@ -27,6 +27,10 @@ export interface Attempt {
   reread?: Pull;
 }
 
+const PAUSED = fail("paused", "it was paused just before the merge", "Resume it, and ask again.", {
+  needsPerson: false,
+});
+
 /** The only path to an approval or a merge. `first` must be a pass in which no rail refused. */
 export function approveAndMerge(
   context: PullContext,
@@ -36,6 +40,7 @@ export function approveAndMerge(
 ): Promise<Attempt> {
   const { services, ref, client, pull } = context;
   return withBranchLease(services, ref.repoId, pull.base, async () => {
+    if (await wasPausedSince(context)) return overruled(first, "autonomy", PAUSED);
     await noteUnfinished(context);
     const isApproved = question.operation === "steward";
     if (isApproved && !hasStewardApproved(pull)) {
@@ -52,6 +57,7 @@ export function approveAndMerge(
     const method = mergeMethodFor(facts);
     if (refusals(rails).length > 0 || !method) return second;
     if (await isTipOutdated(context, facts.pull)) return withResult(second, { result: "base-moved", reason: "" });
+    if (await wasPausedSince(context)) return overruled(second, "autonomy", PAUSED);
 
     await context.records.merge.put(recordOf(facts));
     await beforeMerge(second);
@@ -62,22 +68,35 @@ export function approveAndMerge(
   });
 }
 
+/** A pause through the API takes no lease, so it can land while a look is reading. */
+async function wasPausedSince({ records, state }: PullContext): Promise<boolean> {
+  const { pausedBy, pausedAt } = (await records.state.get()) ?? {};
+  return pausedBy !== undefined || pausedAt !== state.pausedAt;
+}
+
+function overruled(attempt: Attempt, id: RailId, result: RailResult): Attempt {
+  return { ...attempt, rails: attempt.rails.map((rail) => (rail.id === id ? { id, ...result } : rail)) };
+}
+
 function withResult(attempt: Attempt, merge: MergeResult): Attempt {
-  function overrule(id: RailId, result: RailResult): Attempt {
-    return { ...attempt, rails: attempt.rails.map((rail) => (rail.id === id ? { id, ...result } : rail)) };
-  }
   switch (merge.result) {
     case "head-moved":
-      return overrule("head-unchanged", fail("head-moved", "the head moved just before the merge", ASK_AGAIN));
+      return overruled(
+        attempt,
+        "head-unchanged",
+        fail("head-moved", "the head moved just before the merge", ASK_AGAIN),
+      );
     case "base-moved":
-      return overrule(
+      return overruled(
+        attempt,
         "mergeable",
         wait("base-moved", "the base branch moved during the merge", "Signalbox tries again in a moment.", {
           isLagging: true,
         }),
       );
     case "needs-workflows":
-      return overrule(
+      return overruled(
+        attempt,
         "mergeable",
         fail(
           "no-permission",
@@ -86,7 +105,11 @@ function withResult(attempt: Attempt, merge: MergeResult): Attempt {
         ),
       );
     case "refused":
-      return overrule("mergeable", fail("merge-refused", `GitHub refused the merge: ${merge.reason}`, BY_HAND));
+      return overruled(
+        attempt,
+        "mergeable",
+        fail("merge-refused", `GitHub refused the merge: ${merge.reason}`, BY_HAND),
+      );
     default:
       return { ...attempt, landed: merge.result };
   }

@@ -5,16 +5,19 @@ import { hasOverduePause } from "../../core/commands/unanswered.ts";
 import { stewardApprovals } from "../../core/gate/approvals.ts";
 import { obstacles } from "../../core/gate/results.ts";
 import type { Rail } from "../../core/gate/types.ts";
+import type { PullRef } from "../../core/jobs/jobs.ts";
 import { standingVerdicts } from "../../core/pull/discussion.ts";
 import { retargetedAt } from "../../core/pull/history.ts";
 import { withMarker } from "../../core/pull/marker.ts";
 import type { Pull, Review } from "../../core/pull/types.ts";
 import { isForOtherBase } from "../../core/pull/watch.ts";
+import { Gone, Refused } from "../../util/errors.ts";
 import { code } from "../../util/markdown.ts";
 import { MINUTE } from "../../util/time.ts";
 import { hintAt } from "../pull/hints.ts";
 import type { BareContext } from "../pull/open-pull.ts";
 import { addToTimeline } from "../pull/open-pull.ts";
+import type { Services } from "../runtime/services.ts";
 
 /** Takes back what a request to merge left on GitHub, once it no longer covers the pull request. */
 
@@ -29,6 +32,22 @@ export function noteUnfinished({ services, ref }: BareContext): Promise<void> {
 
 export function noteFinished({ services, ref }: BareContext): Promise<void> {
   return services.queues.cancelAlarm(`unfinished#${ref.repoId}#${ref.number}`);
+}
+
+/** The same for a whole call, which may store a blocker or end a request, and die before it takes anything back. */
+export async function withLookIfItDies<Result>(
+  { queues, now, correlationId }: Services,
+  ref: PullRef,
+  call: () => Promise<Result>,
+): Promise<Result> {
+  const [alarm, dueAt] = [`call#${ref.repoId}#${ref.number}#${correlationId}`, now() + 5 * MINUTE];
+  await queues.setAlarm(alarm, hintAt(ref, dueAt), dueAt);
+  const result = await call().catch(async (error) => {
+    if (error instanceof Refused || error instanceof Gone) await queues.cancelAlarm(alarm);
+    throw error;
+  });
+  await queues.cancelAlarm(alarm);
+  return result;
 }
 
 /** Whether the pull request is in the merge queue because we put it there. */

@@ -1,6 +1,7 @@
 import { readBranchRules } from "../../adapters/github/branch-rules.ts";
 import { compare } from "../../adapters/github/files.ts";
 import { updateBranch } from "../../adapters/github/merging.ts";
+import { isApprovalDismissed } from "../../core/gate/approvals.ts";
 import { standingVerdicts } from "../../core/pull/discussion.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { changeRequesterState } from "../pull/state.ts";
@@ -50,5 +51,6 @@ async function isUpdateRequired({ client, pull }: PullContext): Promise<boolean>
 
 async function whatAnUpdateWouldLose({ records, pull }: PullContext): Promise<string | undefined> {
   if (await records.selfReviews.at(pull.head).get()) return "the self-review";
+  if (isApprovalDismissed(pull)) return "a person's dismissal of our approval";
   return standingVerdicts(pull).some(({ state }) => state === "APPROVED") ? "an approval" : undefined;
 }

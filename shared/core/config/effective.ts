@@ -170,7 +170,11 @@ export function loadConfig(
     problems: problems.map((problem) => describeProblem(file?.path ?? "", problem)),
     policy: {
       layers,
-      problems: [...(shared?.problems ?? []), ...unclear],
+      problems: [
+        ...(shared?.problems ?? []),
+        ...unclear,
+        ...(file?.hides ? [`${file.path} hides ${file.hides}; keep one of them`] : []),
+      ],
       version: digest(layers.map((layer) => [layer.config.gate, layer.config.steward])).slice(0, 12),
       repoId: shared?.repoId,
     },

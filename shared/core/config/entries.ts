@@ -55,10 +55,16 @@ function asGlob(entry: string): string {
     .replace(/\{([^,{}]*)\}/g, "$1");
 }
 
+/** Where a path starts and ends is read for each alternative, as in `{/docs/legal/,hr}`. */
+function alternatives(entry: string): string[] {
+  const [group, inside] = /\{([^{}/]*\/[^{}]*)\}/.exec(entry) ?? [];
+  return group && inside ? inside.split(",").map((part) => entry.replace(group, () => part.trim())) : [entry];
+}
+
 export function guardedPaths(items: readonly string[]): (path: string) => boolean {
   return pathMatcher(
     readings(items)
-      .flatMap((entry) => [entry, asGlob(entry)])
+      .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
       .filter(isPlainGlob),
     { ignoreCase: true },
   );
@@ -102,8 +108,14 @@ const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|%[0-9a-f]{2}/i;
 /** An entry that has other signs, reads as a regular expression, leaves the repository or makes an exception. */
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {
   const unclear =
-    kind === "path" ? /^\/?[!^]|^[-~]|[<>]|:\S|\{[^,}]*\s[^,}]*\}|\$\/?$|(^|\/)\.\.(\/|$)|\/\// : /^[/^]|\$$|[\\#]/;
+    kind === "path"
+      ? /^\/?[!^]|^[-~]|[<>]|:\S|\{[^,}]*\s[^,}]*\}|\{[^}]*[/{]|\$\/?$|(^|\/)\.\.(\/|$)|\/\//
+      : /^[/^]|\$$|[\\#]/;
   return splitEntries(items).find(
-    (entry) => !PLAIN_ENTRY.test(entry) || unclear.test(entry) || OTHER_SYNTAX.test(entry) || !isValidGlob(entry),
+    (entry) =>
+      !PLAIN_ENTRY.test(entry) ||
+      OTHER_SYNTAX.test(entry) ||
+      !isValidGlob(entry) ||
+      (kind === "path" ? alternatives(entry) : [entry]).some((one) => unclear.test(one)),
   );
 }

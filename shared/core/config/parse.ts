@@ -46,7 +46,10 @@ export function parseConfig(text: string, layer: LayerName = "repository"): Pars
     return refuse(line || 1, `${(error as Error).message}. A pattern that starts with * needs quotes`);
   }
   const result = repositoryConfigSchema.safeParse(data);
-  const mistakes = result.error?.issues.flatMap(explain) ?? (layer === "repository" ? loosenings(result.data) : []);
+  const mistakes = result.error?.issues.flatMap(explain) ?? [
+    ...(layer === "repository" ? loosenings(result.data) : []),
+    ...joinedLabels(document, lines.join("\n")),
+  ];
   if (result.success && mistakes.length === 0) return { config: result.data, problems: [] };
   const problems = mistakes.map(({ path, message }) => ({
     line: lineCounter.linePos(offsetOf(document, path)).line,
@@ -85,6 +88,19 @@ function loosenings({ gate, steward }: RepositoryConfig = {}): Mistake[] {
     ),
   ];
   return paths.map((path) => ({ path, message: `${path.join(".")} ${LOOSENING_REFUSAL}` }));
+}
+
+/** YAML joins plain lines with a space, and a label can hold one, so the result would be one label that nobody has. */
+function joinedLabels(document: Document, text: string): Mistake[] {
+  const path = ["gate", "blockingLabels"];
+  const node = document.getIn(path, true);
+  const isJoined = (isSeq(node) ? node.items : [node]).some(
+    (item) =>
+      isScalar(item) && item.type !== "BLOCK_LITERAL" && text.slice(item.range?.[0], item.range?.[1]).includes("\n"),
+  );
+  return isJoined
+    ? [{ path, message: "gate.blockingLabels: YAML joins these lines into one label. Start each with a dash" }]
+    : [];
 }
 
 function explain(issue: z.core.$ZodIssue): Mistake[] {

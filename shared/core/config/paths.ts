@@ -7,4 +7,6 @@ export const POLICY_PATH = "signalbox.yml";
 export interface ConfigFile {
   path: string;
   text: string;
+  /** A second configuration file, which is not read. */
+  hides?: string;
 }

@@ -19,15 +19,21 @@ export function stewardApprovals({ reviews, head }: Reviewed): Review[] {
     .filter((review) => review.marker?.kind === "approval" && isStillOfHead(review, head));
 }
 
-/** Whether a person dismissed any approval of ours at this head: the steward's, or a clean verdict. */
+/** Whether a person dismissed any approval of ours at this head: the steward's, a clean verdict, or what an edit has disguised. */
 export function isApprovalDismissed({ reviews, head }: Reviewed): boolean {
   return reviews
-    .filter((review) => review.marker?.kind === "approval" || (review.marker?.kind === "verdict" && isClean(review)))
+    .filter((review) => review.marker?.kind === "approval" || isClean(review) || (review.isOurs && review.isEdited))
     .some((review) => review.state === "DISMISSED" && isStillOfHead(review, head));
 }
 
+/** GitHub counts only our newest review, even if that was dismissed. */
 export function hasStewardApproved(pull: Pull): boolean {
-  return stewardApprovals(pull).some(({ state }) => state === "APPROVED");
+  const replacedUpTo = pull.reviews.findLastIndex(
+    ({ isOurs, state }) => isOurs && (state === "CHANGES_REQUESTED" || state === "DISMISSED"),
+  );
+  return stewardApprovals(pull).some(
+    (review) => review.state === "APPROVED" && pull.reviews.indexOf(review) > replacedUpTo,
+  );
 }
 
 /** Whether the rails may count the approval that the steward is about to give. It buys the approval, never the merge. */
@@ -46,7 +52,8 @@ export function isOwnApprovalPending({
     isVersionOnlyBump(pull, change, settings.botAuthors) &&
     verdict?.eligible === true &&
     !sameLogin(pull.author.login, self.login) &&
-    stewardApprovals(pull).length === 0
+    !hasStewardApproved(pull) &&
+    !isApprovalDismissed(pull)
   );
 }
 

@@ -9,8 +9,6 @@ import { follows, hasFailed, type IsIgnored, isGone, isRedone, isSettled, isSupe
 export interface CiResults {
   /** One for each job or status, and any workflow run that is unfinished or failed in a way that no job shows. */
   standing: Check[];
-  /** Jobs that were cancelled for a later run. GitHub may still count them against its merge state. */
-  superseded: Check[];
   /** What `gate.ignoreChecks` names, and the branch does not require. */
   ignored: Check[];
   /** Jobs that were skipped in a workflow where an ignored job failed or was cancelled. They may have needed it. */
@@ -25,8 +23,7 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const isKnown = (check: Check) => !hasFailed(check) || !unfinished.some((run) => follows(run, check));
   const newest = newestResults(checks.filter(({ kind }) => kind !== "workflow"));
   const jobs = newest.filter(isKnown);
-  const superseded = jobs.filter((job) => isSuperseded(job, checks, isIgnored));
-  const current = jobs.filter((job) => !superseded.includes(job));
+  const current = jobs.filter((job) => !isSuperseded(job, checks, isIgnored));
   const ignored = current.filter(({ name }) => isIgnored(name));
   const standing = current.filter((job) => !ignored.includes(job));
   const failedRuns = checks
@@ -46,9 +43,9 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
       ({ state, producer, isPosted }) =>
         state === "skipped" && !isPosted && troubled.some((job) => job.producer === producer),
     )
-    .filter((skip) => !isGone(skip, checks));
+    .filter((skip) => !isGone(skip, checks) && !unfinished.some((run) => follows(run, skip)));
   const retried = newest.filter((job) => job.state === "failed" && !isKnown(job) && !isIgnored(job.name));
-  return { standing: [...standing, ...unexplained], superseded, ignored, stranded, retried };
+  return { standing: [...standing, ...unexplained], ignored, stranded, retried };
 }
 
 /** A job that never started keeps these in its name, braced or bare. A word in one says nothing of the jobs that it stands for. */

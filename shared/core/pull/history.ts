@@ -30,9 +30,10 @@ export function eventsSince({ events }: Pull, { askedAt, lastEventId }: Moment):
   return since.length < EVENTS_READ ? since : undefined;
 }
 
-/** When the newest event of these kinds happened, or 0 if none was read. */
+/** The latest time at which an event of these kinds may have happened, or 0 if none did. */
 export function timeOfLast({ events }: Pull, ...kinds: PullEvent["kind"][]): number {
-  return events.findLast(({ kind }) => kinds.includes(kind))?.at ?? 0;
+  const oldestRead = events.length >= EVENTS_READ ? events[0] : undefined;
+  return (events.findLast(({ kind }) => kinds.includes(kind)) ?? oldestRead)?.at ?? 0;
 }
 
 /** When the base was last changed, or 0 if it never was. */

@@ -1,6 +1,6 @@
-import { digest } from "../../util/digest.ts";
 import { someOf } from "../../util/text.ts";
 import { standingVerdicts } from "./discussion.ts";
+import { baseKeyOf } from "./history.ts";
 import { isListed } from "./logins.ts";
 import type { Pull, Review } from "./types.ts";
 
@@ -30,14 +30,14 @@ export function isClean(verdict: Review): boolean {
   return verdict.marker?.key.endsWith(".clean") === true;
 }
 
-export function verdictKey({ head, base }: Pick<Pull, "head" | "base">, verdict: string): string {
-  return `${head}.${digest(base)}.${verdict}`;
+export function verdictKey(pull: Pull, verdict: string): string {
+  return `${pull.head}.${baseKeyOf(pull)}.${verdict}`;
 }
 
 /** A retarget can land between the last read and the post. The oldest verdicts name no base. */
-export function isForOtherBase({ marker }: Review, { base }: Pick<Pull, "base">): boolean {
+export function isForOtherBase({ marker }: Review, pull: Pull): boolean {
   const parts = marker?.kind === "verdict" ? marker.key.split(".") : [];
-  return parts.length > 2 && parts[1] !== digest(base);
+  return parts.length > 2 && parts[1] !== baseKeyOf(pull);
 }
 
 /** What the reviewer should do next. The first match wins. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { askForReview, declineFinding, pausePull, resumePull } from "../../app/commands/steering.ts";
 import { AT_ONCE, askGate, whatIf } from "../../app/merge/run-gate.ts";
+import { withLookIfItDies } from "../../app/merge/take-back.ts";
 import {
   type Person,
   requireAuthorOrWriter,
@@ -62,7 +63,9 @@ function addOperation<Body extends z.ZodType, Answer extends z.ZodType>(
     answer,
     async handle(request) {
       const { services, ref, person } = await target(request);
-      return withOpenedPull(services, ref, (context) => run(context, person, request.body));
+      return withLookIfItDies(services, ref, () =>
+        withOpenedPull(services, ref, (context) => run(context, person, request.body)),
+      );
     },
   });
 }
@@ -97,7 +100,7 @@ function addGateRoutes(app: App): void {
           requireAuthorOrWriter(await openPull(services, ref), person);
         }
         const asked = { operation, autonomy, head, base, limits, askedBy: person.login, askedAt: services.now() };
-        return (await askGate(services, ref, asked, AT_ONCE)).proposal;
+        return (await withLookIfItDies(services, ref, () => askGate(services, ref, asked, AT_ONCE))).proposal;
       },
     });
   }

@@ -55,7 +55,8 @@ function statusNode(status: CommitStatus): Node {
 /** Lists the jobs of superseded runs too, but not those that a rerun withdrew. */
 export function rollupNode(viewer: Viewer, repository: Repository, sha: string): Node | null {
   const statuses = latestStatuses(repository, sha);
-  const contexts = [...listedRuns(repository, sha), ...statuses];
+  const runs = listedRuns(repository, sha).filter(({ suite }) => suite.workflow?.event !== "workflow_dispatch");
+  const contexts = [...runs, ...statuses];
   if (contexts.length === 0) return null;
   return {
     state: combinedState([...latestRuns(repository, sha), ...statuses]).toUpperCase(),

@@ -1,6 +1,6 @@
 import { mergeTree } from "../git/merge.ts";
 import { canPush } from "./access.ts";
-import { latestRuns, latestStatuses, outcomeOf } from "./check-results.ts";
+import { latestRuns, latestRunsBySuite, latestStatuses, outcomeOf } from "./check-results.ts";
 import { codeOwnersOf } from "./code-owners.ts";
 import { branchTip, commitsOf, provenanceOf } from "./commits.ts";
 import { hasReviewRule, isListedApp, isRuleOn, requiredChecks, rulesFor } from "./rules.ts";
@@ -109,7 +109,8 @@ export async function computeMergeState(pull: Pull, merger?: Account): Promise<M
   }
   const refusal = await unmetRule(pull, merger);
   if (refusal) return { status: "BLOCKED", refusal };
-  const results = [...latestRuns(repository, head), ...latestStatuses(repository, head)];
+  // A job that another run has replaced can still count here.
+  const results = [...latestRunsBySuite(repository, head), ...latestStatuses(repository, head)];
   return { status: results.every((result) => outcomeOf(result) === "passing") ? "CLEAN" : "UNSTABLE" };
 }
 

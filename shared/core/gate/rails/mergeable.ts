@@ -3,6 +3,7 @@ import { ciResults, ignoredChecks } from "../ci.ts";
 import { isDependabot, refreshPlan } from "../landing/refresh.ts";
 import { fail, pass, wait } from "../results.ts";
 import type { GateFacts, RailResult } from "../types.ts";
+import { hasFailed } from "../workflow-runs.ts";
 import { checksRail } from "./checks.ts";
 import { missingApprovals, protectionRail } from "./protection.ts";
 
@@ -57,14 +58,15 @@ function lagging(code: string, reason: string): RailResult {
   return wait(code, reason, next, { isLagging: true, needsPerson: true });
 }
 
-/** GitHub's merge state counts jobs that a later run replaced, and ignores who may bypass a rule. */
-function excuseFor({ pull, rules, config }: GateFacts): string | undefined {
+/** For when `checks` passes. GitHub's merge state counts jobs that a later run replaced, and ignores who may bypass a rule. */
+function excuseFor({ pull, rules, config, self }: GateFacts): string | undefined {
   if ("unreadable" in pull.checks || "unreadable" in rules) return undefined;
   if (pull.mergeState === "UNSTABLE") {
-    const { superseded, ignored } = ciResults(pull.checks, ignoredChecks(config, rules));
+    const { ignored } = ciResults(pull.checks, ignoredChecks(config, rules));
     if (ignored.some(({ state }) => state !== "passed" && state !== "skipped"))
       return "unstable only for ignored checks";
-    if (superseded.length > 0) return "unstable only for jobs that a later run replaced";
+    const listed = pull.checks.filter((job) => job.kind === "run" && !job.isEarlierAttempt && job.appId !== self.appId);
+    if (listed.some(hasFailed)) return "unstable only for jobs that a later run replaced";
   }
   const isSpared = pull.mergeState === "BLOCKED" && rules.pushRestriction === "bypassed";
   return isSpared ? "blocked by a restriction on updates that the App may bypass" : undefined;

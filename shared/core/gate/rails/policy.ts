@@ -29,7 +29,7 @@ function labelHold({ policy, pull }: GateFacts): RailResult | undefined {
     })),
   ];
   for (const { source, labels } of lists) {
-    const patterns = [...labels, ...splitEntries(labels)].map(foldLabel);
+    const patterns = [...labels, ...splitEntries(labels.map((label) => label.replace(/[{}]/g, "")))].map(foldLabel);
     const label = pull.labels.find((name) => matchesText(foldLabel(name), patterns));
     if (label === undefined) continue;
     const reason = `the label ${label} blocks merging, by ${source}`;
