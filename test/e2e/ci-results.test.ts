@@ -113,6 +113,18 @@ it("does not take what did not run for a pass", async () => {
     [[{ name: MATRIX, ...cancelled }, { name: "test (20)" }], "failing: test"],
     [[cancelled, rerunAll, leg, { name: "test (22)", ...skipped }], "failing: test"],
     [[lint, failed, rerunAll, lint, skipped], "failing: test"],
+    [
+      [lint, ...[coverage, { run: { conclusion: "startup_failure" }, ...again }].map((job) => ({ ...job, ...byHand }))],
+      "failing: CI",
+    ],
+    [
+      [
+        { name: MATRIX, ...cancelled },
+        ...[lint, leg].map((job) => ({ ...job, ...later })),
+        ...[lint, coverage, { name: MATRIX, ...skipped }].map((job) => ({ ...job, suite: "last" })),
+      ],
+      "an ignored job failed: test",
+    ],
     [[lint, ...[failed, rerunAll, lint, skipped].map((job) => ({ ...job, ...byHand }))], "failing: test"],
     [[lint, failed, twin, { run: failed }, rerunAll, lint, skipped, { ...skipped, ...twin }], "failing: test"],
     [[lint, { ...leg, ...failed }, rerunAll, lint, { name: MATRIX, ...skipped }], "failing: test (20)"],
@@ -203,6 +215,7 @@ it("merges past skips, superseded runs, and Apps that are silent or private", as
     [{}, deploy, { ...coverage, workflow: "Coverage" }],
     [{}, ...[failed, later].map((job) => ({ ...job, ...lint, ...byHand }))],
     [{}, { ...coverage, ...posted, workflow: "" }],
+    [{}, ...[{ name: MATRIX, ...cancelled }, rerunAll, leg].map((job) => ({ ...job, ...byHand }))],
   ];
   const results = [];
   for (const steps of cases) {

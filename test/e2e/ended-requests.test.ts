@@ -369,3 +369,16 @@ it("lets no approval of a patch lift the major that a rebase makes of it", async
   expect(await shop.command(pull, "/signalbox merge")).toContain("major");
   expect(pull.merged).toBe(false);
 });
+
+it("stops a sweep that has begun at a close, though it comes only after the reopening", async () => {
+  const shop = await startShop({ model: "none", manual: true });
+  const pull = await shop.openBump();
+  await shop.json("/v1/sweeps", { flow: "pr-steward", ...AUTO });
+  shop.clock.advance(MINUTE);
+  pull.close();
+  await pull.reopen();
+  await pass(shop, 5 * MINUTE);
+  expect(pull.merged).toBe(false);
+  await shop.sweep("pr-steward", AUTO);
+  expect(pull.merged).toBe(true);
+});

@@ -86,24 +86,33 @@ function lacksJobs({ databaseId, checkRuns }: RawCountedSuite, jobs: readonly Ch
 
 /** A rerun takes the earlier attempt off GitHub's list, so a job that is skipped now would hide that it failed then. */
 async function unlistedJobs(
-  { octokit, at }: RepositoryClient,
+  client: RepositoryClient,
   sha: string,
   workflows: readonly RawCountedSuite[],
   listed: readonly Check[],
 ): Promise<Check[]> {
+  const { octokit, at } = client;
   const incomplete = workflows.filter((suite) => lacksJobs(suite, listed));
   if (incomplete.length === 0) return [];
-  const jobs = await octokit.paginate(octokit.checks.listForRef, { ...at, ref: sha, filter: "all", per_page: 100 });
-  return incomplete.flatMap((checkSuite) => {
+  const all = await octokit.paginate(octokit.checks.listForRef, { ...at, ref: sha, filter: "all", per_page: 100 });
+  const unlisted: Check[] = [];
+  for (const checkSuite of incomplete) {
     const ids = listed.flatMap(({ suite, attempt }) => (suite === checkSuite.databaseId ? attempt : []));
-    return jobs
-      .filter(({ id, check_suite }) => check_suite?.id === checkSuite.databaseId && !ids.includes(id))
-      .map(({ id, name, status, conclusion, details_url: detailsUrl }) => {
-        const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null };
-        const job = toCheck({ __typename: "CheckRun", databaseId: id, name, ...state, detailsUrl, checkSuite });
-        // GitHub lists no job at all of a run that was started by hand.
-        const isEarlier = ids.length > 0 ? id < Math.max(...ids) : job.event !== "workflow_dispatch";
-        return isEarlier ? { ...job, isEarlierAttempt: true as const } : job;
-      });
-  });
+    // GitHub lists no job at all of some runs, such as one that was started by hand.
+    const newest = ids.length === 0 ? await newestJobIds(client, checkSuite) : undefined;
+    const jobs = all.filter(({ id, check_suite }) => check_suite?.id === checkSuite.databaseId && !ids.includes(id));
+    for (const { id, name, status, conclusion, details_url: detailsUrl } of jobs) {
+      const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null };
+      const job = toCheck({ __typename: "CheckRun", databaseId: id, name, ...state, detailsUrl, checkSuite });
+      const isEarlier = newest ? !newest.includes(id) : id < Math.max(...ids);
+      unlisted.push(isEarlier ? { ...job, isEarlierAttempt: true } : job);
+    }
+  }
+  return unlisted;
+}
+
+async function newestJobIds({ octokit, at }: RepositoryClient, { workflowRun }: RawCountedSuite): Promise<number[]> {
+  if (!workflowRun) return [];
+  const query = { ...at, run_id: workflowRun.databaseId, filter: "latest" as const, per_page: 100 };
+  return (await octokit.paginate(octokit.actions.listJobsForWorkflowRun, query)).map(({ id }) => id);
 }

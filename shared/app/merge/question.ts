@@ -105,9 +105,6 @@ export function interruptionOf(context: PullContext, question: GateQuestion): st
   const { pull, config, state } = context;
   if (question.autonomy !== "auto") return undefined;
   if (!state.pausedBy && (state.pausedAt ?? 0) > question.askedAt) return "it was paused";
-  // Like a pause, a dequeue also stops a sweep that has begun but not yet come here.
-  if (timeOfLast(pull, "taken out of the merge queue") > question.askedAt && question.sweepId)
-    return "it was taken out of the merge queue";
   const events = eventsSince(pull, question);
   if (!events) return "more happened than could be read";
   const ending = events.find(({ kind, actor, label = "" }) => {
@@ -115,5 +112,9 @@ export function interruptionOf(context: PullContext, question: GateQuestion): st
       return dependsOnLabel(context, question) && hasLabel({ labels: [label] }, config.requester.label);
     return !(kind === "force-pushed" && question.followsRebases && bareLogin(actor) === bareLogin(pull.author.login));
   });
-  return ending && `it was ${ending.kind} by ${ending.actor}`;
+  if (ending) return `it was ${ending.kind} by ${ending.actor}`;
+  // Like a pause, these also stop a sweep that has begun but not yet come here.
+  const stops = question.sweepId ? (["closed", "made a draft", "taken out of the merge queue"] as const) : [];
+  const stop = stops.find((kind) => timeOfLast(pull, kind) > question.askedAt);
+  return stop && `it was ${stop}`;
 }

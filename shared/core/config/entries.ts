@@ -1,4 +1,4 @@
-import { isValidGlob, matchesName, pathMatcher } from "../../util/globs.ts";
+import { isValidGlob, matchesName, matchesText, pathMatcher } from "../../util/globs.ts";
 
 /** Lists of paths and names, as people write them. A guard must match whatever its writer could have meant. */
 
@@ -25,11 +25,13 @@ export function splitEntries(items: readonly string[]): string[] {
 /** Each entry as written, and each word in it. */
 function readings(items: readonly string[]): string[] {
   const entries = splitEntries(items);
-  const words = entries.flatMap((entry) => entry.split(/\s+/)).map((word) => word.replace(/^["'[]+|["'\]]+$/g, ""));
   // A space inside `{a, b}` is layout, and `name/.*` is a regular expression's "everything".
   const meant = entries.map((entry) =>
     entry.replace(/\s*,\s*|(?<=\{)\s+|\s+(?=\})/g, (gap) => gap.trim()).replace(/(?<=[\p{L}\p{N}_-]\/?)\.[*+]/gu, "*"),
   );
+  const words = [...entries, ...meant]
+    .flatMap((entry) => entry.split(/\s+/))
+    .map((word) => word.replace(/^["'[]+|["'\]]+$/g, ""));
   // `org.slf4j:` and `docs/legal/.` each name all that is under them.
   const bare = words.map((word) => word.replace(/(?<=[\p{L}\p{N}])(?::|\/\.)$/u, ""));
   return [
@@ -99,6 +101,23 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
   };
 }
 
+/** A label can hold any sign, so an entry is read as text with `*`, and also as a list, a glob or a simple pattern. */
+export function guardedLabels(items: readonly string[]): (label: string) => boolean {
+  const written = [...items, ...splitEntries(items)];
+  const texts = written.map(foldLabel);
+  const globs = written
+    .flatMap((entry) => entry.split("|"))
+    .flatMap((entry) => [entry, entry.replace(/^\/?\^|^[[(/]|[\])]$|\$?\/?$/g, "").replaceAll(".*", "*")])
+    .map((entry) => foldLabel(entry.trim().replace(/,\s+/g, ",")))
+    .filter((entry) => entry && isPlainGlob(entry));
+  return (label) => matchesText(foldLabel(label), texts) || matchesName(foldLabel(label), globs);
+}
+
+/** "DO NOT MERGE" is the same label to whoever adds it. */
+function foldLabel(label: string): string {
+  return label.normalize().replace(/[-_.\s]+/g, "-");
+}
+
 /** Words, the signs of globs, versions and common names, and escaped brackets. */
 const PLAIN_ENTRY = /^(?:[\p{L}\p{M}\p{N}\p{Extended_Pictographic} _./*?{},[\]()@+#~&'"=%$:!<>^-]|\\[[\]])+$/u;
 
@@ -111,11 +130,17 @@ export function unclearEntry(items: readonly string[], kind: "path" | "name"): s
     kind === "path"
       ? /^\/?[!^]|^[-~]|[<>]|:\S|\{[^,}]*\s[^,}]*\}|\{[^}]*[/{]|\$\/?$|(^|\/)\.\.(\/|$)|\/\//
       : /^[/^]|\$$|[\\#]/;
-  return splitEntries(items).find(
-    (entry) =>
-      !PLAIN_ENTRY.test(entry) ||
-      OTHER_SYNTAX.test(entry) ||
-      !isValidGlob(entry) ||
-      (kind === "path" ? alternatives(entry) : [entry]).some((one) => unclear.test(one)),
+  // YAML joins the lines of a `>` block, so a comment there hides the entries after it.
+  const commented = items.find((item) => /\s#\s/.test(item) && !item.trim().includes("\n"));
+  return (
+    commented?.trim() ??
+    splitEntries(items).find(
+      (entry) =>
+        !PLAIN_ENTRY.test(entry) ||
+        OTHER_SYNTAX.test(entry) ||
+        !isValidGlob(entry) ||
+        entry.split("(").length !== entry.split(")").length ||
+        (kind === "path" ? alternatives(entry) : [entry]).some((one) => unclear.test(one)),
+    )
   );
 }

@@ -23,7 +23,7 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const isKnown = (check: Check) => !hasFailed(check) || !unfinished.some((run) => follows(run, check));
   const newest = newestResults(checks.filter(({ kind }) => kind !== "workflow"));
   const jobs = newest.filter(isKnown);
-  const current = jobs.filter((job) => !isSuperseded(job, checks, isIgnored));
+  const current = jobs.flatMap((job) => (isSuperseded(job, checks, isIgnored) ? lastSkipAfter(job, checks) : job));
   const ignored = current.filter(({ name }) => isIgnored(name));
   const standing = current.filter((job) => !ignored.includes(job));
   const failedRuns = checks
@@ -83,6 +83,15 @@ function newestResults(checks: readonly Check[]): Check[] {
     results.set(key, kept || check);
   }
   return [...results.values()];
+}
+
+/** Once a job is dropped, it no longer hides a skip of its name. */
+function lastSkipAfter({ producer, name, attempt }: Check, checks: readonly Check[]): Check[] {
+  return checks
+    .filter((job) => job.kind === "run" && job.producer === producer && job.name === name)
+    .filter((job) => job.state === "skipped" && job.attempt > attempt)
+    .sort((one, other) => one.attempt - other.attempt)
+    .slice(-1);
 }
 
 /** GitHub does not tell earlier attempts apart, so a pass among them may be another job's, of the same name. */

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { guardedNames, guardedPaths, unclearEntry } from "../../../shared/core/config/entries.ts";
+import { guardedLabels, guardedNames, guardedPaths, unclearEntry } from "../../../shared/core/config/entries.ts";
 
 it.each([
   "docs/{hr, legal}/",
@@ -9,6 +9,7 @@ it.each([
   "{/docs/legal,/docs/hr}",
   "{./docs/legal,./docs/hr}",
   "{legal,docs/hr}",
+  "docs/{hr, legal}/ docs/other/",
   "docs/legal/.*",
   "docs/legal.*",
   ".*/legal/.*",
@@ -91,3 +92,21 @@ it.each([
 it("does not widen a Maven artifact to its group", () => {
   expect(guardedNames(["org.slf4j:slf4j-api"])("org.slf4j:slf4j-simple")).toBe(false);
 });
+
+it.each([
+  ["status/{wip, hold}", "status/hold"],
+  ["{wip,hold}-*", "wip-docs"],
+  ["[WIP]", "[wip]"],
+  ["on hold?", "On_Hold?"],
+  ...["wip|hold", "/^hold/", "^hold$", "hold.*", "[Hh]old", "hol?", "[wip, hold]", "(wip|hold)"].map((entry) => [
+    entry,
+    "hold",
+  ]),
+])("blocks with %s the label %s, and no other", (entry, label) => {
+  expect([label, "docs", "merge"].map(guardedLabels([entry]))).toEqual([true, false, false]);
+});
+
+it.each(["docs/legal/ # the lawyers docs/hr/\n", "(docs/legal/, docs/hr/)", "docs/(legal,hr)/"])(
+  "cannot tell what %j lists",
+  (item) => expect(unclearEntry([item], "path")).toBeDefined(),
+);

@@ -41,6 +41,20 @@ export function checkRunJson(repository: Repository, run: CheckRun): Json {
   };
 }
 
+/** The same, as Actions shows it. */
+export function jobJson(repository: Repository, run: CheckRun): Json {
+  const { id, name, status, conclusion, startedAt } = run;
+  const { runId, name: workflowName } = run.suite.workflow ?? {};
+  return {
+    ...{ id, node_id: run.nodeId, name, status, conclusion, head_sha: run.sha, head_branch: null },
+    ...{ run_id: runId, run_url: apiUrl(repository, `/actions/runs/${runId}`), workflow_name: workflowName },
+    ...{ url: apiUrl(repository, `/actions/jobs/${id}`), html_url: run.detailsUrl },
+    check_run_url: apiUrl(repository, `/check-runs/${id}`),
+    ...{ created_at: startedAt, started_at: startedAt, completed_at: run.completedAt },
+    ...{ labels: [], runner_id: null, runner_name: null, runner_group_id: null, runner_group_name: null },
+  };
+}
+
 export function statusJson(repository: Repository, status: CommitStatus): Json {
   const { id, state, context, description = null, createdAt } = status;
   return {

@@ -1,8 +1,8 @@
 import { createCheckRun, createStatus, suiteFor, updateCheckRun } from "../events/checks.ts";
-import { checkRunJson, statusJson } from "../json/checks.ts";
+import { checkRunJson, jobJson, statusJson } from "../json/checks.ts";
 import { apiUrl } from "../json/links.ts";
 import { repositoryJson } from "../json/repository.ts";
-import { combinedState, latestRunsBySuite, latestStatuses, runsAt } from "../state/check-results.ts";
+import { combinedState, latestRunsBySuite, latestStatuses, listedRuns, runsAt } from "../state/check-results.ts";
 import { findCommit } from "../state/commits.ts";
 import { found, GitHubError, validationFailed } from "../state/errors.ts";
 import type { CheckRunFields, CommitStatus } from "../state/types.ts";
@@ -71,6 +71,16 @@ export const checkRoutes: RestRoute[] = [
       .sort((a, b) => b.id - a.id);
     const { body, headers } = paged(request, runs, (run) => checkRunJson(repository, run));
     return { headers, body: { total_count: runs.length, check_runs: body } };
+  }),
+
+  repositoryRoute("GET /actions/runs/{run_id}/jobs", { needs: ["actions:read"] }, (request) => {
+    const { repository, params, query } = request;
+    const suite = found(repository.checkSuites.find(({ workflow }) => workflow?.runId === Number(params.run_id)));
+    const jobs = (query.filter === "all" ? runsAt : listedRuns)(repository, suite.sha).filter(
+      (run) => run.suite === suite && run.detailsUrl?.includes("/job/"),
+    );
+    const { body, headers } = paged(request, jobs, (run) => jobJson(repository, run));
+    return { headers, body: { total_count: jobs.length, jobs: body } };
   }),
 
   repositoryRoute("GET /actions/jobs/{job_id}/logs", { needs: ["actions:read"] }, ({ world, repository, params }) => {

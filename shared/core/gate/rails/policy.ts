@@ -1,7 +1,6 @@
-import { matchesText } from "../../../util/globs.ts";
 import { isoTime, utcMinute } from "../../../util/time.ts";
 import { ALWAYS_BLOCKS } from "../../config/effective.ts";
-import { splitEntries } from "../../config/entries.ts";
+import { guardedLabels } from "../../config/entries.ts";
 import { describeSource } from "../../config/layers.ts";
 import { closedLayerAt, describeWindows, freezeAt, freezesOf, nextOpening } from "../../policy/calendar.ts";
 import { BUILT_IN, governingTerms } from "../../policy/terms.ts";
@@ -29,18 +28,12 @@ function labelHold({ policy, pull }: GateFacts): RailResult | undefined {
     })),
   ];
   for (const { source, labels } of lists) {
-    const patterns = [...labels, ...splitEntries(labels.map((label) => label.replace(/[{}]/g, "")))].map(foldLabel);
-    const label = pull.labels.find((name) => matchesText(foldLabel(name), patterns));
+    const label = pull.labels.find(guardedLabels(labels));
     if (label === undefined) continue;
     const reason = `the label ${label} blocks merging, by ${source}`;
     return fail("blocking-label", reason, "Remove the label when it may merge.", { needsPerson: false });
   }
   return undefined;
-}
-
-/** "DO NOT MERGE" is the same label to whoever adds it. */
-function foldLabel(label: string): string {
-  return label.normalize().replace(/[-_.\s]+/g, "-");
 }
 
 function timeHold(facts: GateFacts): RailResult | undefined {
