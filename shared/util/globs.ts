@@ -14,13 +14,15 @@ export function pathMatcher(patterns: readonly string[], { ignoreCase = false } 
     return [rooted, `${rooted}/**`];
   });
   if (expanded.length === 0) return () => false;
-  const matches = picomatch(expanded, { dot: true, nocase: ignoreCase, flags: ignoreCase ? "si" : "s" });
+  const matches = picomatch(expanded, { dot: true, posix: true, nocase: ignoreCase, flags: ignoreCase ? "si" : "s" });
   return (path) => matches(path.normalize());
 }
 
 /** For names that are not paths, such as `acme/*` or `@types/*`. */
 export function matchesName(name: string, patterns: readonly string[]): boolean {
-  return patterns.length > 0 && picomatch.isMatch(name, [...patterns], { dot: true, nocase: true, bash: true });
+  return (
+    patterns.length > 0 && picomatch.isMatch(name, [...patterns], { dot: true, posix: true, nocase: true, bash: true })
+  );
 }
 
 /** For free text, such as a check's name, in which only `*` is special. */

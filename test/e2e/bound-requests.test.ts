@@ -134,6 +134,18 @@ it("keeps a button that an open page may still show bound to the base that it wa
   expect(pull.merged).toBe(true);
 });
 
+it("reviews no stranger's fork for a click that may have been made on a writer's pull request", async () => {
+  const shop = await startShop();
+  await shop.repo.setBranch("old", shop.repo.head());
+  await shop.repo.commit({ files: { "src/between.js": "between();\n" } });
+  const own = await shop.open({ "src/a.js": "a();\n" }, { author: "maintainer" });
+  const fork = await shop.open(undefined, { head: own.head, base: "old", fork: true, author: "outsider" });
+  shop.clock.advance(5000);
+  const { calls } = await shop.during(() => own.rerequestSuite("maintainer"));
+  expect(calls).toEqual([]);
+  expect(fork.comments.at(-1).body).toContain("To review this one, comment");
+});
+
 it("takes a head without a base only if it came after the last retarget", async () => {
   const shop = await startShop({ model: "none" });
   await shop.repo.setBranch("release", shop.repo.head());

@@ -94,6 +94,7 @@ async function review(invocation: Invocation): Promise<string> {
   if (named.length > 0 || (context.pull.isFork && person.canWrite)) {
     await headSeen({ ...invocation, name: isFull ? "review full" : "review", args: named });
   }
+  if (head && context.pull.isFork) await requireOwnButton(invocation);
   if (context.pull.isFork && retargetedAt(context.pull) >= at)
     throw new Refused(
       "base-changed",
@@ -116,20 +117,20 @@ async function merge(invocation: Invocation): Promise<string> {
     const reason = `The base branch is now ${context.pull.base}, and was changed or force-pushed after that button was shown.`;
     throw new Refused("base-changed", `${reason} ${ASK_AGAIN}`);
   }
-  if (invocation.head && (await mayBeShownElsewhere(context))) {
-    const reason = "Another open pull request has this commit too, and the button may have been pressed there.";
-    throw new Refused("head-unsure", `${reason} To merge this one, comment \`/signalbox merge\`.`);
-  }
+  if (invocation.head) await requireOwnButton(invocation);
   return consultGate(invocation, "auto", await headSeen(invocation));
 }
 
-/** GitHub is asked too, since the news of another pull request may still be on its way. */
-async function mayBeShownElsewhere(context: PullContext): Promise<boolean> {
+/** A button shows wherever its commit does. GitHub is asked too, since the news of another pull request may be on its way. */
+async function requireOwnButton({ context, name }: Invocation): Promise<void> {
   const { services, ref, client, pull } = context;
   const listed = await newestPullsAt(client, pull.head);
-  return (
-    listed.some((number) => number !== pull.number) || isHeadShared(context, await othersAt(services, ref, pull.head))
-  );
+  const isShared =
+    listed.some((number) => number !== pull.number) ||
+    (await isHeadShared(context, await othersAt(services, ref, pull.head)));
+  if (!isShared) return;
+  const reason = "Another open pull request has this commit too, and the button may have been pressed there.";
+  throw new Refused("head-unsure", `${reason} To ${name} this one, comment \`/signalbox ${name}\`.`);
 }
 
 async function consultGate({ context, person, at }: Invocation, autonomy: Autonomy, head?: string): Promise<string> {

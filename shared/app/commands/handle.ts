@@ -48,7 +48,7 @@ function isTakenBack({ services, pull }: PullContext, job: JobOf<"comment">, thr
   const comment = (thread ?? pull).comments.find(({ id }) => id === job.commentId);
   if (!comment && services.now() - job.createdAt < MINUTE) throw new Wait("GitHub does not show the comment yet", 10);
   const [then, now] = [job.body, comment?.body ?? ""].map((body) => commandIn(body, thread));
-  return then?.name !== now?.name || then?.args[0] !== now?.args[0];
+  return then?.name !== now?.name || then?.args.slice(0, 2).join() !== now?.args.slice(0, 2).join();
 }
 
 export async function handleButton(services: GitHubServices, job: JobOf<"button">): Promise<string> {

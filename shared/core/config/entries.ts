@@ -53,6 +53,7 @@ function asGlob(entry: string): string {
   return entry
     .replace(/\*\*(?=[^/*])/g, "**/*")
     .replace(/^\.\*\/(?=[\p{L}\p{N}])/u, "**/")
+    .replace(/^\.\*(?=[\p{L}\p{N}].*\*$)/u, "*")
     .replace(/\/\.\.\.$|\/\.(?=\/)/g, "")
     .replace(/\{([^,{}]*)\}/g, "$1");
 }
@@ -67,6 +68,8 @@ export function guardedPaths(items: readonly string[]): (path: string) => boolea
   return pathMatcher(
     readings(items)
       .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
+      // Brackets can be part of a name, as in `app/[...slug]/`.
+      .flatMap((entry) => [entry, entry.replace(/(?<!\\)[[\]]/g, "\\$&")])
       .filter(isPlainGlob),
     { ignoreCase: true },
   );
@@ -101,34 +104,41 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
   };
 }
 
-/** A label can hold any sign, so an entry is read as text with `*`, and also as a list, a glob or a simple pattern. */
+/** A label can hold any sign, so an entry is read both as text with `*` and as a glob. */
 export function guardedLabels(items: readonly string[]): (label: string) => boolean {
   const written = [...items, ...splitEntries(items)];
   const texts = written.map(foldLabel);
   const globs = written
-    .flatMap((entry) => entry.split("|"))
-    .flatMap((entry) => [entry, entry.replace(/^\/?\^|^[[(/]|[\])]$|\$?\/?$/g, "").replaceAll(".*", "*")])
+    .flatMap((entry) => [entry, entry.replace(/^[[(]|[\])]$/g, "")])
     .map((entry) => foldLabel(entry.trim().replace(/,\s+/g, ",")))
     .filter((entry) => entry && isPlainGlob(entry));
   return (label) => matchesText(foldLabel(label), texts) || matchesName(foldLabel(label), globs);
 }
 
+/** An entry that reads as a regular expression, or makes an exception. */
+export function unclearLabel(items: readonly string[]): string | undefined {
+  return splitEntries(items).find((entry) => /^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/.test(entry));
+}
+
 /** "DO NOT MERGE" is the same label to whoever adds it. */
 function foldLabel(label: string): string {
-  return label.normalize().replace(/[-_.\s]+/g, "-");
+  return label
+    .normalize()
+    .replaceAll("\ufe0f", "")
+    .replace(/[-_.\s]+/g, "-");
 }
 
 /** Words, the signs of globs, versions and common names, and escaped brackets. */
 const PLAIN_ENTRY = /^(?:[\p{L}\p{M}\p{N}\p{Extended_Pictographic} _./*?{},[\]()@+#~&'"=%$:!<>^-]|\\[[\]])+$/u;
 
-/** Parentheses are read as part of a name, and `%` too. Here they look like a pattern's group, or a URL's escape. */
-const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|%[0-9a-f]{2}/i;
+/** Parentheses are read as part of a name, and `%` too. Here they look like a pattern's group, or a URL's escape. Braces do not count or range. */
+const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|%[0-9a-f]{2}|\{(\d+\}|[^,}]*\.\.)/i;
 
 /** An entry that has other signs, reads as a regular expression, leaves the repository or makes an exception. */
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {
   const unclear =
     kind === "path"
-      ? /^\/?[!^]|^[-~]|[<>]|:\S|\{[^,}]*\s[^,}]*\}|\{[^}]*[/{]|\$\/?$|(^|\/)\.\.(\/|$)|\/\//
+      ? /^\/?[!^]|^[-~]|^\.$|[<>]|:\S|\{[^,}]*\s[^,}]*\}|\{[^}]*[/{]|\$\/?$|(^|\/)\.\.(\/|$)|\/\//
       : /^[/^]|\$$|[\\#]/;
   // YAML joins the lines of a `>` block, so a comment there hides the entries after it.
   const commented = items.find((item) => /\s#\s/.test(item) && !item.trim().includes("\n"));

@@ -1,4 +1,4 @@
-import { unclearEntry } from "./entries.ts";
+import { unclearEntry, unclearLabel } from "./entries.ts";
 import type { Layer } from "./layers.ts";
 import { GUARDED_ECOSYSTEMS, KINDS_UP_TO, type Rule } from "./policy-schema.ts";
 import { readDuration, readMoment } from "./times.ts";
@@ -20,6 +20,7 @@ export const OPT_INS = [
 export function unclearGuards({ gate, steward, checks }: Layer["config"]): string[] {
   const unclear = {
     "gate.protectedPaths": unclearEntry(gate?.protectedPaths ?? [], "path"),
+    "gate.blockingLabels": unclearLabel(gate?.blockingLabels ?? []),
     "steward.hold": unclearEntry(steward?.hold ?? [], "name"),
     "checks.when": unclearEntry(checks?.flatMap(({ when = [] }) => when) ?? [], "path"),
   };

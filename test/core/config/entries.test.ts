@@ -1,5 +1,11 @@
 import { expect, it } from "vitest";
-import { guardedLabels, guardedNames, guardedPaths, unclearEntry } from "../../../shared/core/config/entries.ts";
+import {
+  guardedLabels,
+  guardedNames,
+  guardedPaths,
+  unclearEntry,
+  unclearLabel,
+} from "../../../shared/core/config/entries.ts";
 
 it.each([
   "docs/{hr, legal}/",
@@ -10,6 +16,8 @@ it.each([
   "{./docs/legal,./docs/hr}",
   "{legal,docs/hr}",
   "docs/{hr, legal}/ docs/other/",
+  "docs/[!a]*/",
+  ".*ega.*",
   "docs/legal/.*",
   "docs/legal.*",
   ".*/legal/.*",
@@ -70,6 +78,9 @@ it.each([
   ["docs/legal|docs/hr", true],
   ["docs/legal/(.*)", true],
   ["-docs/legal/", true],
+  ["docs/{2020..2025}/", true],
+  ["docs/v[0-9]{4}/", true],
+  [".", true],
   ["{docs/,web/}{legal/,hr/}", true],
   ["{docs/legal,docs/hr}/*.{md,txt}", false],
   ["docs/legal:docs/hr", true],
@@ -98,10 +109,8 @@ it.each([
   ["{wip,hold}-*", "wip-docs"],
   ["[WIP]", "[wip]"],
   ["on hold?", "On_Hold?"],
-  ...["wip|hold", "/^hold/", "^hold$", "hold.*", "[Hh]old", "hol?", "[wip, hold]", "(wip|hold)"].map((entry) => [
-    entry,
-    "hold",
-  ]),
+  ["⚠\ufe0f hold", "⚠ hold"],
+  ...["[Hh]old", "hol?", "[wip, hold]"].map((entry) => [entry, "hold"]),
 ])("blocks with %s the label %s, and no other", (entry, label) => {
   expect([label, "docs", "merge"].map(guardedLabels([entry]))).toEqual([true, false, false]);
 });
@@ -110,3 +119,17 @@ it.each(["docs/legal/ # the lawyers docs/hr/\n", "(docs/legal/, docs/hr/)", "doc
   "cannot tell what %j lists",
   (item) => expect(unclearEntry([item], "path")).toBeDefined(),
 );
+
+it.each([
+  ...["wip|hold", "/wip/i", "^hold$", "hold.*", "blocked.+", "needs-(qa|legal)", "wip(:x)?"].map((entry) => [
+    entry,
+    entry,
+  ]),
+  ...["[WIP]", "on hold?", "status/*", "c++", "blocked (legal)"].map((entry) => [entry, undefined]),
+])("finds in the labels %s the unclear entry %s", (entry, unclear) => {
+  expect(unclearLabel([entry])).toBe(unclear);
+});
+
+it.each(["app/[...slug]/", "app/[doc-id]/", "app/[[...slug]]/"])("guards the folder that is named %s", (folder) => {
+  expect([`${folder}page.js`, "app/page.js"].map(guardedPaths([folder]))).toEqual([true, false]);
+});
