@@ -101,3 +101,24 @@ it("gives workflows time to start after one that skipped everything", async () =
   pull.setSuite({ workflow: "Labels", event: "pull_request_target", conclusion: "success" });
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });
+
+it("waits for an App that was asked to run again", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  pull.setCheck({ app: "circle" });
+  await shop.settle();
+  shop.clock.advance(10 * MINUTE);
+  pull.setSuite({ app: "circle", status: "queued" });
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe("still running: test");
+  await shop.during(() => pull.setSuite({ app: "circle", conclusion: "success" }));
+  expect(pull.merged).toBe(true);
+});
+
+it("does not wait for its own suite, which a rerun with nothing to change leaves open", async () => {
+  const shop = await startShop({ config: "checks:\n  - name: schema\n    when: db/\n    question: Is it safe?\n" });
+  shop.repo.protect({ checks: ["Signalbox / schema"] });
+  const pull = await shop.open({ "docs/a.md": "x\n" });
+  pull.setSuite({ app: "signalbox", status: "queued" });
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
+});

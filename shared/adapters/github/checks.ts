@@ -72,7 +72,17 @@ export async function readChecks(
   const runs = workflows.map((suite) =>
     toWorkflowCheck(lacksJobs(suite, jobs) ? { ...suite, status: "QUEUED" } : suite),
   );
-  return [...jobs, ...runs];
+  const askedAgain = suites.filter((suite) => isAskedAgain(suite, listed)).map(({ databaseId }) => databaseId);
+  return [
+    ...jobs.map((job): Check => (askedAgain.includes(job.suite ?? 0) ? { ...job, isAskedAgain: true } : job)),
+    ...runs,
+  ];
+}
+
+/** Asking an App to run again reopens its suite, and leaves its checks as they were. */
+function isAskedAgain({ databaseId, app, status }: RawCountedSuite, listed: readonly Check[]): boolean {
+  const isRunning = listed.some(({ suite, state }) => suite === databaseId && state === "pending");
+  return app?.slug !== "github-actions" && status !== "COMPLETED" && !isRunning;
 }
 
 function holdsOnlyPosted(suite: RawCountedSuite, listed: readonly Check[]): boolean {

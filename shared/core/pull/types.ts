@@ -97,6 +97,8 @@ export interface Check {
   isPosted?: true;
   /** A job from before its workflow run was run again. */
   isEarlierAttempt?: true;
+  /** An App's check, whose suite was asked to run again and has not answered. */
+  isAskedAgain?: true;
   /** When its suite began, which a rerun does not change, or when the status was set. */
   since: number;
   /** `skipped` covers GitHub's `neutral` too: it gave no verdict. */

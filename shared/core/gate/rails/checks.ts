@@ -38,12 +38,15 @@ export function checksRail(facts: GateFacts): RailResult {
       `failed, and a later run is under way: ${someOf(namesOf(retried))}`,
       "Signalbox looks again when it finishes.",
     );
-  const pending = namesOf(relevant.filter(({ state }) => state === "pending"));
+  // Our own suite stays open when a rerun finds nothing to change.
+  const pending = namesOf(
+    relevant.filter(({ state, isAskedAgain, appId }) => state === "pending" || (isAskedAgain && appId !== self.appId)),
+  );
   if (pending.length > 0)
     return wait(
       "checks-running",
       `still running: ${someOf(pending)}`,
-      "Signalbox looks again when they finish. If one never does, push a commit.",
+      "Signalbox looks again when they finish. Answer any deployment review that one awaits. If one never ends, push a commit.",
     );
   const missing = required
     .filter((wanted) => !latest.some((check) => satisfies(check, wanted)))
