@@ -102,15 +102,18 @@ it("gives workflows time to start after one that skipped everything", async () =
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });
 
-it("waits for an App that was asked to run again", async () => {
+it.each([
+  ["success", "still running: test"],
+  ["failure", "failed, and a later run is under way: test"],
+])("waits for an App that was asked to run again after a %s", async (conclusion, reason) => {
   const shop = await startShop({ model: "none" });
   const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
-  pull.setCheck({ app: "circle" });
+  pull.setCheck({ app: "circle", conclusion });
   await shop.settle();
   shop.clock.advance(10 * MINUTE);
   pull.setSuite({ app: "circle", status: "queued" });
-  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe("still running: test");
-  await shop.during(() => pull.setSuite({ app: "circle", conclusion: "success" }));
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe(reason);
+  await shop.during(() => [pull.setCheck({ app: "circle", rerun: true }), pull.setSuite({ app: "circle" })]);
   expect(pull.merged).toBe(true);
 });
 

@@ -109,13 +109,18 @@ it.each([
   expect(pull.queued).toBe(stays);
 });
 
-it("leaves the queue at a failure, although a later run of that workflow is under way", async () => {
+it.each([
+  ["a later run", ["setCheck", "failure"], ["setSuite", { suite: "later" }]],
+  ["a later run's job", ["setCheck", "failure"], ["setCheck", { suite: "later" }]],
+  ["a rerun", ["setCheck", "failure"], ["setCheck", { rerun: true }]],
+  ["the successor of a run with no job", ["setSuite", "startup_failure"], ["setSuite", { suite: "later" }]],
+])("leaves the queue at a failure, although %s is under way", async (_, [fail, conclusion], [start, later]) => {
   const shop = await shopWithQueue();
   const pull = await shop.open({ "docs/a.md": "a\n" });
   expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "queued" });
   await shop.during(() => {
-    pull.setCheck({ workflow: "Browser", conclusion: "failure" });
-    pull.setSuite({ workflow: "Browser", status: "queued", suite: "later" });
+    pull[fail]({ workflow: "Browser", conclusion });
+    pull[start]({ workflow: "Browser", status: "queued", ...later });
   });
   expect(pull.queued).toBe(false);
 });

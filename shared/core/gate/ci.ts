@@ -2,7 +2,17 @@ import { matchesText } from "../../util/globs.ts";
 import type { Config } from "../config/effective.ts";
 import { bareLogin } from "../pull/logins.ts";
 import type { BranchRules, Check } from "../pull/types.ts";
-import { follows, hasFailed, type IsIgnored, isGone, isRedone, isSettled, isSuperseded } from "./workflow-runs.ts";
+import {
+  follows,
+  hasFailed,
+  type IsIgnored,
+  isGone,
+  isRedone,
+  isSettled,
+  isSuperseded,
+  lastFailed,
+  ranAJob,
+} from "./workflow-runs.ts";
 
 /** Turns all that was ever reported on a commit into what stands now. "Did not run" is never "passed". */
 
@@ -13,7 +23,7 @@ export interface CiResults {
   ignored: Check[];
   /** Jobs that were skipped in a workflow where an ignored job failed or was cancelled. They may have needed it. */
   stranded: Check[];
-  /** Jobs that failed, while a later run of their workflow is under way. */
+  /** What failed when it last gave a verdict, and is being run again. */
   retried: Check[];
 }
 
@@ -44,7 +54,13 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
         state === "skipped" && !isPosted && troubled.some((job) => job.producer === producer),
     )
     .filter((skip) => !isGone(skip, checks) && !unfinished.some((run) => follows(run, skip)));
-  const retried = newest.filter((job) => job.state === "failed" && !isKnown(job) && !isIgnored(job.name));
+  const failedJobs = newest
+    .filter((job) => job.state === "pending" || !isKnown(job))
+    .filter((job) => lastFailed(job, checks));
+  const failedBare = runs.filter(
+    (run) => run.state === "failed" && !isKnown(run) && !ranAJob(run, checks) && !isSettled(run, checks, isIgnored),
+  );
+  const retried = [...failedJobs.filter(({ name }) => !isIgnored(name)), ...failedBare];
   return { standing: [...standing, ...unexplained], ignored, stranded, retried };
 }
 

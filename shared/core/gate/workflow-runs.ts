@@ -33,16 +33,21 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
 /** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
 export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
   if (job.state !== "cancelled" || job.isPosted) return false;
-  const lastVerdict = checks
-    .filter((other) => other.kind === "run" && other.producer === job.producer && other.name === job.name)
-    .sort((one, other) => one.attempt - other.attempt)
-    .findLast(hasVerdict);
   // Cancelling a job does not clear the failure before it.
-  if (lastVerdict?.state === "failed") return false;
+  if (lastFailed(job, checks)) return false;
   const jobs = jobsBeside(job, checks);
   return runsAfter(job, checks).some(
     (later) => lacks(later, job, checks) && makesUpFor(later, jobs, checks, isIgnored),
   );
+}
+
+/** Whether the newest verdict under this job's name is a failure. */
+export function lastFailed({ producer, name }: Check, checks: readonly Check[]): boolean {
+  const verdict = checks
+    .filter((job) => job.kind === "run" && job.producer === producer && job.name === name)
+    .sort((one, other) => one.attempt - other.attempt)
+    .findLast(hasVerdict);
+  return verdict?.state === "failed";
 }
 
 /** Whether the newest run of its workflow no longer has a job of this name. */

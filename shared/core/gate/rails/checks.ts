@@ -21,27 +21,26 @@ export function checksRail(facts: GateFacts): RailResult {
   const { standing: latest, ignored, stranded, retried } = ciResults(pull.checks, ignoredChecks(config, rules));
   const required = rules.requiredChecks.filter(({ name }) => name !== GATE_CHECK);
   // Our own runs matter here only when they are required; open-findings speaks for them otherwise.
-  const relevant = latest.filter(
-    (check) => check.appId !== self.appId || required.some(({ name }) => name === check.name),
-  );
+  const matters = (check: Check) => check.appId !== self.appId || required.some(({ name }) => name === check.name);
+  // Our own suite stays open when a rerun finds nothing to change.
+  const isAwaited = ({ isAskedAgain, appId }: Check) => isAskedAgain && appId !== self.appId;
+  const relevant = latest.filter(matters);
 
-  if (relevant.some(hasFailed)) return failure(facts, relevant);
+  if (relevant.some((check) => hasFailed(check) && !isAwaited(check))) return failure(facts, relevant);
   if (stranded.length > 0)
     return fail(
       "checks-failed",
       `skipped, perhaps because an ignored job failed: ${someOf(namesOf(stranded))}`,
       "Fix the ignored job, or push a commit. Or add the skipped jobs to `gate.ignoreChecks`, unless they are required.",
     );
-  if (retried.length > 0)
+  const redone = namesOf([...retried.filter(matters), ...relevant.filter(hasFailed)]);
+  if (redone.length > 0)
     return wait(
       "checks-retried",
-      `failed, and a later run is under way: ${someOf(namesOf(retried))}`,
-      "Signalbox looks again when it finishes.",
+      `failed, and a later run is under way: ${someOf(redone)}`,
+      "Signalbox looks again when it finishes. If it never does, push a commit.",
     );
-  // Our own suite stays open when a rerun finds nothing to change.
-  const pending = namesOf(
-    relevant.filter(({ state, isAskedAgain, appId }) => state === "pending" || (isAskedAgain && appId !== self.appId)),
-  );
+  const pending = namesOf(relevant.filter((check) => check.state === "pending" || isAwaited(check)));
   if (pending.length > 0)
     return wait(
       "checks-running",
