@@ -29,7 +29,7 @@ export function matchesName(name: string, patterns: readonly string[]): boolean 
 export function matchesText(text: string, patterns: readonly string[]): boolean {
   return patterns.some((pattern) => {
     const parts = pattern.split("*").map((part) => RE2JS.quote(part));
-    return RE2JS.compile(parts.join(".*"), RE2JS.CASE_INSENSITIVE).matches(text);
+    return RE2JS.compile(parts.join(".*"), RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL).matches(text);
   });
 }
 

@@ -158,6 +158,8 @@ it("names no private repository in a hold, lets a security fix through, and keep
   other.repo.addAlert({ package: "b", range: "< 1.0.1" });
   const body = { owner: "acme", name: "b", reason: "Under review" };
   expect((await monday.api("/v1/holds", { method: "POST", headers, body: JSON.stringify(body) })).status).toBe(403);
+  for (const version of ["1.0.x", "1.x", "latest"])
+    await expect(monday.json("/v1/holds", { ...body, version })).rejects.toThrow(/one exact version/);
   const { id } = await monday.json("/v1/holds", body);
   await monday.sweepAuto(["acme/web"]);
   expect(await monday.codes(fix, "acme/web")).toEqual(["operator-hold"]);

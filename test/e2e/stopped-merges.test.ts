@@ -309,8 +309,8 @@ it("withdraws a clean verdict when the base was force-pushed just before it was 
 });
 
 it.each([
-  ["gate:\n  blockingLabels:\n    wip\n    hold\n", {}, "YAML joins these lines"],
-  ["gate:\n  blockingLabels: >\n    wip\n    hold\n", {}, "YAML joins these lines"],
+  ["gate:\n  blockingLabels:\n    wip\n    hold\n", {}, "the label hold blocks"],
+  ["gate:\n  blockingLabels: >\n    wip\n    hold\n", {}, "the label hold blocks"],
   ['gate: { blockingLabels: "{wip,hold}" }\n', {}, "the label hold blocks"],
   ["review: {}\n", { ".github/signalbox.yaml": "gate: { protectedPaths: docs/ }\n" }, "keep one of them"],
 ])("is held by the guard in %j", async (config, files, reason) => {

@@ -9,6 +9,8 @@ export const ECOSYSTEM_PREFIX = /^(pkg:\w+\/|node_modules\/|(npm|pip|pypi|cargo|
 
 const USUAL_HOST = /^(docker\.io\/(library\/)?|https:\/\/github\.com\/)/i;
 
+const LONE_ALTERNATIVE = /\{([^,{}]*)\}/g;
+
 /** One item may hold a whole list: a `|` block, or entries with commas between them. */
 export function splitEntries(items: readonly string[]): string[] {
   return items
@@ -22,13 +24,23 @@ export function splitEntries(items: readonly string[]): string[] {
     .filter(Boolean);
 }
 
+/** Each entry, and what it is without its layout: a bullet, a comment, spaces inside `{a, b}`, or folders side by side. */
+function spellings(items: readonly string[]): string[] {
+  return splitEntries(items).flatMap((entry) => [
+    entry,
+    ...entry
+      .replace(/^(-|\*\s+)|\s+#.*/g, "")
+      .replace(/\s*,\s*|(?<=\{)\s+|\s+(?=\})/g, (gap) => gap.trim())
+      .split(/(?<=\/)\s+/)
+      .filter(Boolean),
+  ]);
+}
+
 /** Each entry as written, and each word in it. */
 function readings(items: readonly string[]): string[] {
-  const entries = splitEntries(items);
-  // A space inside `{a, b}` is layout, and `name/.*` is a regular expression's "everything".
-  const meant = entries.map((entry) =>
-    entry.replace(/\s*,\s*|(?<=\{)\s+|\s+(?=\})/g, (gap) => gap.trim()).replace(/(?<=[\p{L}\p{N}_-]\/?)\.[*+]/gu, "*"),
-  );
+  const entries = spellings(items);
+  // `name/.*` is a regular expression's "everything".
+  const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_-]\/?)\.[*+]/gu, "*"));
   const words = [...entries, ...meant]
     .flatMap((entry) => entry.split(/\s+/))
     .map((word) => word.replace(/^["'[]+|["'\]]+$/g, ""));
@@ -41,21 +53,19 @@ function readings(items: readonly string[]): string[] {
 
 /** The items, and what they hold if they are lists. An item may also be one path with a comma in it. */
 export function withEntries(items: readonly string[]): string[] {
-  return [...new Set([...items, ...splitEntries(items).filter(isPlainGlob)])];
+  return [...new Set([...items, ...spellings(items).filter(isPlainGlob)])];
 }
 
 function isPlainGlob(entry: string): boolean {
   return isValidGlob(entry) && !entry.startsWith("!");
 }
 
-/** Other tools' ways to say "at any depth": `**.md`, `.*` before a folder, and `...` after one. */
+/** Other tools' ways to say "at any depth": `**.md`, and `...` after a folder. */
 function asGlob(entry: string): string {
   return entry
     .replace(/\*\*(?=[^/*])/g, "**/*")
-    .replace(/^\.\*\/(?=[\p{L}\p{N}])/u, "**/")
-    .replace(/^\.\*(?=[\p{L}\p{N}].*\*$)/u, "*")
     .replace(/\/\.\.\.$|\/\.(?=\/)/g, "")
-    .replace(/\{([^,{}]*)\}/g, "$1");
+    .replace(LONE_ALTERNATIVE, "$1");
 }
 
 /** Where a path starts and ends is read for each alternative, as in `{/docs/legal/,hr}`. */
@@ -64,8 +74,17 @@ function alternatives(entry: string): string[] {
   return group && inside ? inside.split(",").map((part) => entry.replace(group, () => part.trim())) : [entry];
 }
 
+/** An entry whose only wildcards are `.*` or `.+` may be a regular expression, in which those cross folders. */
+function asRegularExpression(entry: string): string[] {
+  const parts = entry.replace(/^\.?\//, "").split(/\.[*+]/);
+  const isOne = parts.length > 1 && /[\p{L}\p{N}]/u.test(entry) && !parts.some((part) => part.includes("*"));
+  const pattern = parts.join("*").replace(/\/$/, "");
+  return isOne ? [pattern, `${pattern}/*`] : [];
+}
+
 export function guardedPaths(items: readonly string[]): (path: string) => boolean {
-  return pathMatcher(
+  const expressions = readings(items).flatMap(asRegularExpression);
+  const matchesGlob = pathMatcher(
     readings(items)
       .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
       // Brackets can be part of a name, as in `app/[...slug]/`.
@@ -73,6 +92,7 @@ export function guardedPaths(items: readonly string[]): (path: string) => boolea
       .filter(isPlainGlob),
     { ignoreCase: true },
   );
+  return (path) => matchesGlob(path) || matchesText(path.normalize(), expressions);
 }
 
 export function foldSeparators(name: string): string {
@@ -86,6 +106,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     entry
       .replace(ECOSYSTEM_PREFIX, "")
       .replace(USUAL_HOST, "")
+      .replace(LONE_ALTERNATIVE, "$1")
       .replace(/^\.(?=\*)|:\*$|\/(\.\.\.)?$|:jar\b.*/g, ""),
   ]);
   const written = plain.flatMap((entry) => [
@@ -106,7 +127,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
 
 /** A label can hold any sign, so an entry is read both as text with `*` and as a glob. */
 export function guardedLabels(items: readonly string[]): (label: string) => boolean {
-  const written = [...items, ...splitEntries(items)];
+  const written = [...items, ...spellings(items)];
   const texts = written.map(foldLabel);
   const globs = written
     .flatMap((entry) => [entry, entry.replace(/^[[(]|[\])]$/g, "")])
@@ -139,8 +160,8 @@ export function unclearEntry(items: readonly string[], kind: "path" | "name"): s
   const unclear =
     kind === "path"
       ? /^\/?[!^]|^[-~]|^\.$|[<>]|:\S|\{[^,}]*\s[^,}]*\}|\{[^}]*[/{]|\$\/?$|(^|\/)\.\.(\/|$)|\/\//
-      : /^[/^]|\$$|[\\#]/;
-  // YAML joins the lines of a `>` block, so a comment there hides the entries after it.
+      : /^[/^!]|\$$|[\\#]/;
+  // Within one line, a comment may hide entries after it.
   const commented = items.find((item) => /\s#\s/.test(item) && !item.trim().includes("\n"));
   return (
     commented?.trim() ??

@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { whyTooComplex } from "../../util/yaml.ts";
 import type { LayerName } from "./layers.ts";
@@ -21,6 +21,7 @@ interface Mistake {
 }
 
 const MAX_CONFIG_LENGTH = 100_000;
+const GUARD_KEYS = ["protectedPaths", "blockingLabels", "hold", "when", "ignore"];
 const AUTONOMY_REFUSAL =
   "autonomy cannot be set in a file. It is an argument of one command, API call or schedule, so that no commit can grant merge rights";
 const LOOSENING_REFUSAL =
@@ -38,6 +39,7 @@ export function parseConfig(text: string, layer: LayerName = "repository"): Pars
   if (syntaxError)
     return refusePasted(lines) ?? refuse(lineCounter.linePos(syntaxError.pos[0]).line, syntaxError.message);
 
+  keepLinesApart(document, lines.join("\n"));
   let data: unknown;
   try {
     data = withoutEmptyValues(document.toJS()) ?? {};
@@ -46,10 +48,7 @@ export function parseConfig(text: string, layer: LayerName = "repository"): Pars
     return refuse(line || 1, `${(error as Error).message}. A pattern that starts with * needs quotes`);
   }
   const result = repositoryConfigSchema.safeParse(data);
-  const mistakes = result.error?.issues.flatMap(explain) ?? [
-    ...(layer === "repository" ? loosenings(result.data) : []),
-    ...joinedLabels(document, lines.join("\n")),
-  ];
+  const mistakes = result.error?.issues.flatMap(explain) ?? (layer === "repository" ? loosenings(result.data) : []);
   if (result.success && mistakes.length === 0) return { config: result.data, problems: [] };
   const problems = mistakes.map(({ path, message }) => ({
     line: lineCounter.linePos(offsetOf(document, path)).line,
@@ -90,17 +89,17 @@ function loosenings({ gate, steward }: RepositoryConfig = {}): Mistake[] {
   return paths.map((path) => ({ path, message: `${path.join(".")} ${LOOSENING_REFUSAL}` }));
 }
 
-/** YAML joins plain lines with a space, and a label can hold one, so the result would be one label that nobody has. */
-function joinedLabels(document: Document, text: string): Mistake[] {
-  const path = ["gate", "blockingLabels"];
-  const node = document.getIn(path, true);
-  const isJoined = (isSeq(node) ? node.items : [node]).some(
-    (item) =>
-      isScalar(item) && item.type !== "BLOCK_LITERAL" && text.slice(item.range?.[0], item.range?.[1]).includes("\n"),
-  );
-  return isJoined
-    ? [{ path, message: "gate.blockingLabels: YAML joins these lines into one label. Start each with a dash" }]
-    : [];
+/** YAML joins plain lines with a space, and a path or a label can hold one, so the result would be one entry that guards nothing. */
+function keepLinesApart(document: Document, text: string): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !GUARD_KEYS.includes(String(key.value))) return;
+      for (const item of (isSeq(value) ? value.items : [value]).filter(isScalar)) {
+        const written = text.slice(item.range?.[0], item.range?.[1]).replace(/^>.*\n|^["']|["']$/g, "");
+        if (item.type !== "BLOCK_LITERAL" && written.includes("\n")) item.value = written.replace(/^ +/gm, "");
+      }
+    },
+  });
 }
 
 function explain(issue: z.core.$ZodIssue): Mistake[] {

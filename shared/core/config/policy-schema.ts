@@ -97,7 +97,9 @@ export const ruleSchema = z
 export const windowSchema = z
   .strictObject({
     days: oneOrMore(text.refine(readDays, "expected days, such as Mon-Fri")).describe("Default: every day."),
-    hours: text.refine(readHours, "expected hours, such as 09:00-16:00").describe("Default: all day."),
+    hours: text
+      .refine(readHours, "expected hours by the 24-hour clock, such as 09:00-16:00")
+      .describe("Default: all day."),
     timezone: timezone.describe("Default: UTC."),
   })
   .partial()

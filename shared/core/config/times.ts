@@ -34,7 +34,9 @@ export function readHours(written: string): { from: number; to: number } | undef
     const [, hour, minute] = /^(\d\d?):([0-5]\d)$/.exec(time) ?? [];
     return Number(hour) * 60 + Number(minute);
   });
-  const isValid = rest.length === 0 && from < 1440 && to <= 1440 && from !== to;
+  // `9:00-5:00` is a working day by the twelve-hour clock, and would open the night.
+  const isTwelveHour = to < from && from < 780 && /[^\d:][1-9]:\d\d$/.test(written);
+  const isValid = !isTwelveHour && rest.length === 0 && from < 1440 && to <= 1440 && from !== to;
   return isValid ? { from, to: to > from ? to : to + 1440 } : undefined;
 }
 

@@ -1,5 +1,5 @@
 import { matchesName } from "../../util/globs.ts";
-import { foldSeparators } from "../config/entries.ts";
+import { foldSeparators, guardedNames } from "../config/entries.ts";
 import { type Rule, SEVERITIES, type Severity } from "../config/policy-schema.ts";
 import type { Bump } from "../dependencies/types.ts";
 
@@ -31,6 +31,14 @@ export function matchesRule({ match = {} }: Rule, bump: Bump, scope: Scope): boo
     (!repo || (scope.repo !== undefined && matchesName(scope.repo, repo))) &&
     (!type || type.includes(bump.type)) &&
     (!fixes || (fixed !== undefined && isAtLeast(fixed, fixes)))
+  );
+}
+
+/** Whether the rule matches if its names are read as widely as `steward.hold` reads them. Such a match may only tighten. */
+export function mayMeanBump({ match: { package: packages, ...rest } = {} }: Rule, bump: Bump, scope: Scope): boolean {
+  return (
+    matchesRule({ match: rest }, bump, scope) &&
+    (!packages || matchesPackage(bump, packages) || guardedNames(packages)(bump.name))
   );
 }
 

@@ -8,7 +8,7 @@ import {
 } from "../config/policy-schema.ts";
 import { readDuration } from "../config/times.ts";
 import type { Bump } from "../dependencies/types.ts";
-import { matchesRule, type Scope } from "./match.ts";
+import { matchesRule, mayMeanBump, type Scope } from "./match.ts";
 
 export interface Source {
   /** In words, with its layer: "rule 2 in the policy repository". */
@@ -59,7 +59,7 @@ export function termsFor(bump: Bump, layers: readonly Layer[], scope: Scope): Te
 }
 
 function forbidsAnyTime({ config }: Layer, bump: Bump, scope: Scope): boolean {
-  return (config.steward?.rules ?? []).some((rule) => rule.anyTime === false && matchesRule(rule, bump, scope));
+  return (config.steward?.rules ?? []).some((rule) => rule.anyTime === false && mayMeanBump(rule, bump, scope));
 }
 
 function forbidAllBut(allowed: readonly string[], source: Source): [AllowableKind, Source][] {
@@ -80,9 +80,10 @@ function runRules(bump: Bump, layers: readonly Layer[], scope: Scope, allowed: r
   };
   for (const { name, config } of layers) {
     for (const [index, rule] of (config.steward?.rules ?? []).entries()) {
-      if (!matchesRule(rule, bump, scope)) continue;
+      if (!mayMeanBump(rule, bump, scope)) continue;
       const next = withRule(terms, rule, sourceOf(`rule ${index + 1}`, name));
-      terms = isGuarded(bump) && !rule.match?.ecosystem ? stricter(terms, next) : next;
+      const isNamed = matchesRule(rule, bump, scope) && (!isGuarded(bump) || rule.match?.ecosystem);
+      terms = isNamed ? next : stricter(terms, next);
     }
   }
   return terms;

@@ -17,5 +17,7 @@ export function isListedBot(actor: Actor, bots: readonly string[]): boolean {
 /** An entry spelled as a bot matches only that bot, never a person with the same bare name. */
 export function isListed(login: string, list: readonly string[]): boolean {
   const isBot = login.endsWith("[bot]");
-  return list.some((entry) => bareLogin(entry) === bareLogin(login) && (isBot || !/^app\/|\[bot\]$/i.test(entry)));
+  return list
+    .flatMap((item) => item.split(/[\s,]+/))
+    .some((entry) => bareLogin(entry) === bareLogin(login) && (isBot || !/^app\/|\[bot\]$/i.test(entry)));
 }

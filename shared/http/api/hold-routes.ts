@@ -45,6 +45,10 @@ export const holdRequestSchema = z.strictObject({
     .string()
     .trim()
     .regex(/^[\w.+:@!-]{1,200}$/, "expected one exact version")
+    .refine(
+      (version) => /\d/.test(version) && !/\.x(\.|$)/i.test(version),
+      "expected one exact version. To hold them all, name none",
+    )
     .optional()
     .describe("Default: every version."),
   reason: reason.describe("Shown on the pull requests that it holds."),

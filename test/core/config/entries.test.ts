@@ -1,4 +1,5 @@
 import { expect, it } from "vitest";
+import { loadConfig } from "../../../shared/core/config/effective.ts";
 import {
   guardedLabels,
   guardedNames,
@@ -6,6 +7,7 @@ import {
   unclearEntry,
   unclearLabel,
 } from "../../../shared/core/config/entries.ts";
+import { pathMatcher } from "../../../shared/util/globs.ts";
 
 it.each([
   "docs/{hr, legal}/",
@@ -26,6 +28,9 @@ it.each([
   "docs/{legal}/",
   "docs/legal/.",
   "docs/legal: lawyers",
+  "docs/.*/.*.md",
+  ".*legal/",
+  ".+/legal/",
 ])("guards what %s means", (entry) => {
   expect(["docs/legal/a.md", "docs/a.md"].map(guardedPaths([entry]))).toEqual([true, false]);
 });
@@ -42,6 +47,8 @@ it.each([
   "typing_extensions!=4.1",
   "typing_extensions^4",
   "typing.*",
+  "-typing_extensions",
+  "{typing_extensions}",
   ".*extens.*",
   "pip:typing_extensions",
   "pkg:pypi/typing_extensions",
@@ -70,7 +77,7 @@ it.each([
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
 });
 
-it.each(["pkg:npm/%40types/node", "alpha#pinned", "@types/(.*)"])("calls the name %s unclear", (entry) => {
+it.each(["pkg:npm/%40types/node", "alpha#pinned", "!alpha", "@types/(.*)"])("calls the name %s unclear", (entry) => {
   expect(unclearEntry([entry], "name")).toBe(entry);
 });
 
@@ -110,7 +117,7 @@ it.each([
   ["[WIP]", "[wip]"],
   ["on hold?", "On_Hold?"],
   ["⚠\ufe0f hold", "⚠ hold"],
-  ...["[Hh]old", "hol?", "[wip, hold]"].map((entry) => [entry, "hold"]),
+  ...["[Hh]old", "hol?", "[wip, hold]", "-hold", "* hold", "hold #not ready"].map((entry) => [entry, "hold"]),
 ])("blocks with %s the label %s, and no other", (entry, label) => {
   expect([label, "docs", "merge"].map(guardedLabels([entry]))).toEqual([true, false, false]);
 });
@@ -132,4 +139,21 @@ it.each([
 
 it.each(["app/[...slug]/", "app/[doc-id]/", "app/[[...slug]]/"])("guards the folder that is named %s", (folder) => {
   expect([`${folder}page.js`, "app/page.js"].map(guardedPaths([folder]))).toEqual([true, false]);
+});
+
+it.each([
+  "\n    docs/Legal Terms/a.md\n    docs/hr/",
+  "\n    docs/Legal Terms/a.md\r\n\r\n    docs/hr/\r",
+  ">-\n    docs/hr/a.md # people\n    docs/Legal Terms/",
+  "\n    - docs/hr/a.md\n      - docs/Legal Terms/",
+  '"docs/hr/a.md\n    docs/Legal Terms/"',
+  "\n    -docs/Legal Terms/",
+  "docs/hr/ docs/Legal Terms/",
+  "docs/{hr, Legal Terms}/",
+])("keeps from the gate and the model what is listed as %j", (list) => {
+  const text = `gate:\n  protectedPaths: ${list}\nreview:\n  ignore: ${list}\n`;
+  const { config, problems } = loadConfig({}, { path: "own.yml", text });
+  expect(problems).toEqual([]);
+  for (const matches of [guardedPaths(config.gate.protectedPaths), pathMatcher(config.review.ignore)])
+    expect(["docs/Legal Terms/a.md", "docs/a.md"].map(matches)).toEqual([true, false]);
 });

@@ -192,3 +192,15 @@ describe("a guard matches what its writer meant", () => {
     expect(policyOf({ own }).problems).toEqual([expect.stringContaining("is not a plain name or glob")]);
   });
 });
+
+it.each([
+  ["alpha.*", "alpha"],
+  ["@acme", "@acme/ui"],
+  ["org.slf4j", "org.slf4j:slf4j-api"],
+  ["alpha:1.0.1", "alpha"],
+])("lets a rule for %s hold %s, and allow it nothing", (pattern, name) => {
+  const allowing = (kinds) => ({ deployment: rules(`{ match: { package: "${pattern}" }, allow: [${kinds}] }`) });
+  expect(held(allowing(""), { name })).toEqual([expect.stringContaining("patch by rule 1")]);
+  expect(held(allowing(""), { name: "other" })).toEqual([]);
+  expect(held(allowing("major"), { name, kind: "major" })).toEqual(["major by the built-in default"]);
+});
