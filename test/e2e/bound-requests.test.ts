@@ -47,6 +47,17 @@ it("wants the whole SHA where two heads start alike", async () => {
   expect(pull.merged).toBe(true);
 });
 
+it("wants the whole SHA where a lookalike may have come and gone unseen", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "first\n" }, { fork: true, author: "outsider" });
+  const [seen, unseen] = await lookalikes(pull.pull.repository, shop.repo.head());
+  await shop.unheard(async () => [await pull.pushCommit(seen), await pull.pushCommit(unseen), pull.setCheck()]);
+  expect(await shop.command(pull, `/signalbox merge ${seen.slice(0, 7)}`)).toContain("all 40 digits");
+  await shop.unheard(() => pull.forcePush({ files: { "docs/a.md": "next\n" } }));
+  expect(await shop.command(pull, "/signalbox merge")).toContain(`/signalbox merge ${pull.head}`);
+  expect(pull.merged).toBe(false);
+});
+
 it("wants the base with a head that has had two", async () => {
   const shop = await startShop({ model: "none" });
   await shop.repo.setBranch("release", shop.repo.head());

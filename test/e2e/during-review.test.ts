@@ -168,3 +168,22 @@ it("gives another verdict after GitHub has dismissed one as stale", async () => 
   await shop.command(pull, "/signalbox review");
   expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED", "APPROVED"]);
 });
+
+it("makes no approval of a writer's outside verdict, since they may have pushed the change", async () => {
+  const shop = await startShop({ model: "none", settings: { approveCleanVerdicts: true } });
+  const pull = await shop.open(CLEAN);
+  await shop.postAs("maintainer", pull, "claim");
+  await shop.postAs("maintainer", pull, "complete", { head: pull.head, findings: [] });
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["COMMENTED"]);
+});
+
+it("hands an outside reviewer nothing while the configuration is invalid", async () => {
+  const shop = await startShop({ model: "none", config: "review:\n  ignore: [src/]\n  typo: 1\n" });
+  const answer = await shop.postAs("maintainer", await shop.open(CLEAN), "claim");
+  expect(JSON.stringify(answer)).toMatch(/config-invalid.*unknown key review.typo/);
+});
+
+it("passes no check whose paths are unclear", async () => {
+  const shop = await startShop({ config: check("^db/") });
+  expect(checkNamed(await shop.open(MIGRATION), "Signalbox / schema").conclusion).toBe("action_required");
+});

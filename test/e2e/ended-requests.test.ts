@@ -382,3 +382,31 @@ it("stops a sweep that has begun at a close, though it comes only after the reop
   await shop.sweep("pr-steward", AUTO);
   expect(pull.merged).toBe(true);
 });
+
+it("ends a sweep's request at a person's push that only a proposal has seen", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  await shop.during(() => pull.setCheck(RUNNING));
+  await shop.sweep("pr-steward", AUTO);
+  await shop.unheard(() => pull.push({ files: {}, by: "maintainer", author: "maintainer" }));
+  await shop.command(pull, "/signalbox gate");
+  await pass(shop, 30 * MINUTE);
+  await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }), message: "Bump again" });
+  await shop.during(() => pull.setCheck());
+  await pass(shop, 10 * MINUTE);
+  expect(pull.merged).toBe(false);
+});
+
+it("hurries no security fix whose approval a person dismissed before the alert", async () => {
+  const settings = { defaults: { steward: { securityFixesAtOnce: true } } };
+  const shop = await startShop({ model: "none", autoRepos: ["acme/*"], settings });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  await shop.during(() => pull.dismiss(pull.reviews[0].id));
+  shop.repo.addAlert({ package: "alpha", range: "< 1.0.1" });
+  await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }), message: "Bump again" });
+  await shop.during(() => pull.setCheck());
+  await pass(shop, 5 * MINUTE);
+  expect(pull.merged).toBe(false);
+});

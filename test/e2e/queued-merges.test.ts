@@ -182,3 +182,30 @@ it("leaves a queue that has not merged it within a day", async () => {
   await pass(shop, 2 * HOUR);
   expect([pull.queued, pull.reviews[0].state]).toEqual([false, "DISMISSED"]);
 });
+
+it("leaves the queue within minutes of a freeze that follows a dead look", async () => {
+  const shop = await shopWithQueue();
+  shop.expectErrors(/Server Error/);
+  const pull = await shop.openBump();
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  let isDown = true;
+  const match = ({ route }) => isDown && route.endsWith("/alerts");
+  shop.github.intercept({ match, fault: "502-before", times: Infinity });
+  await pass(shop, 5 * MINUTE);
+  isDown = false;
+  shop.expectDeadLetters(1);
+  await shop.during(() => shop.json("/v1/freezes", { reason: "Incident" }));
+  expect(pull.queued).toBe(true);
+  await pass(shop, 6 * MINUTE);
+  expect(pull.queued).toBe(false);
+});
+
+it("keeps a request waiting whose entry in the queue was never made", async () => {
+  const shop = await shopWithQueue();
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  const before = () => pull.setCheck({ name: "late", status: "in_progress" });
+  shop.github.intercept({ match: "enqueuePullRequest", fault: "502-before", before });
+  expect(await shop.command(pull, "/signalbox merge")).toContain("will be merged once these clear");
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(pull.queued).toBe(true);
+});

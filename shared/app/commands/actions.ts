@@ -1,13 +1,11 @@
 import type { z } from "zod";
-import { newestPullsAt } from "../../adapters/github/pull.ts";
 import { findingIdOf } from "../../core/commands/addressed.ts";
 import { describeIssues, followUpSchema, selfReviewSchema } from "../../core/commands/inputs.ts";
-import { type ParsedCommand, parseFields } from "../../core/commands/parse.ts";
+import { parseFields } from "../../core/commands/parse.ts";
 import type { Autonomy } from "../../core/config/settings.ts";
 import { standingOf } from "../../core/gate/pull-standing.ts";
 import { ASK_AGAIN } from "../../core/gate/results.ts";
 import { baseKeyOf, retargetedAt } from "../../core/pull/history.ts";
-import type { Thread } from "../../core/pull/types.ts";
 import { FOLLOW_UP_FORM, HELP, SELF_REVIEW_FORM } from "../../core/render/help.ts";
 import { renderLearned, renderLessons } from "../../core/render/lessons.ts";
 import { renderNextSteps } from "../../core/render/proposal.ts";
@@ -15,28 +13,12 @@ import { Refused } from "../../util/errors.ts";
 import { blocks, code, line } from "../../util/markdown.ts";
 import { plural, shorten } from "../../util/text.ts";
 import { AT_ONCE, askGate } from "../merge/run-gate.ts";
-import { type Person, requireAuthorOrWriter, requireOpen, requireWriter } from "../pull/guards.ts";
+import { requireAuthorOrWriter, requireOpen, requireWriter } from "../pull/guards.ts";
 import { tellGate } from "../pull/hints.ts";
-import type { PullContext } from "../pull/open-pull.ts";
-import { isHeadShared, othersAt } from "../pull/shared-checks.ts";
 import { ensureFollowUp, recordSelfReview } from "../requester/self-review.ts";
 import { confirmLesson, forgetLesson, listLessons } from "../review/lessons.ts";
+import { headSeen, type Invocation, requireOwnButton, wasSeenBefore } from "./invocation.ts";
 import { askForReview, declineFinding, pausePull, resumePull } from "./steering.ts";
-
-export interface Invocation extends ParsedCommand {
-  context: PullContext;
-  person: Person;
-  /** Of the answer's marker. */
-  key: string;
-  /** Where it was said, unless that was at top level. */
-  thread?: Thread;
-  /** When the person acted. */
-  at: number;
-  /** A button belongs to one commit. A comment names none. */
-  head?: string;
-  /** See `baseKeyOf`. */
-  baseKey?: string;
-}
 
 interface Action {
   accepts(args: readonly string[]): boolean;
@@ -121,18 +103,6 @@ async function merge(invocation: Invocation): Promise<string> {
   return consultGate(invocation, "auto", await headSeen(invocation));
 }
 
-/** A button shows wherever its commit does. GitHub is asked too, since the news of another pull request may be on its way. */
-async function requireOwnButton({ context, name }: Invocation): Promise<void> {
-  const { services, ref, client, pull } = context;
-  const listed = await newestPullsAt(client, pull.head);
-  const isShared =
-    listed.some((number) => number !== pull.number) ||
-    (await isHeadShared(context, await othersAt(services, ref, pull.head)));
-  if (!isShared) return;
-  const reason = "Another open pull request has this commit too, and the button may have been pressed there.";
-  throw new Refused("head-unsure", `${reason} To ${name} this one, comment \`/signalbox ${name}\`.`);
-}
-
 async function consultGate({ context, person, at }: Invocation, autonomy: Autonomy, head?: string): Promise<string> {
   const { services, ref, records, pull } = context;
   requireAuthorOrWriter(context, person);
@@ -158,38 +128,6 @@ async function consultGate({ context, person, at }: Invocation, autonomy: Autono
     ? `${sha} will be merged once these clear, unless there is a push, a new base or a failure first, or a day passes:`
     : `${autonomy === "auto" ? "Not merged" : title} at ${sha}:`;
   return blocks(start, renderNextSteps(proposal, services.settings));
-}
-
-/** The head that the person was looking at: the one they name, or one that we had recorded before they wrote. */
-async function headSeen({ context, name, args, at, head }: Invocation): Promise<string> {
-  const { pull } = context;
-  const current = pull.head.slice(0, 7);
-  const named = head ?? args[0]?.replaceAll("`", "");
-  if (named !== undefined) {
-    if (!pull.head.startsWith(named))
-      throw new Refused("head-moved", `The head is now \`${current}\`, not \`${named.slice(0, 7)}\`.`);
-    if (named === pull.head || !(await isAmbiguous(context, named))) return pull.head;
-    throw new Refused(
-      "head-unsure",
-      `More than one commit here starts with \`${named}\`. Look again, and give all 40 digits.`,
-    );
-  }
-  if (wasSeenBefore(context, at)) return pull.head;
-  throw new Refused(
-    "head-unsure",
-    `The head or the base may have changed since you looked. To go ahead, with ${pull.base} as the base, comment \`/signalbox ${name} ${current}\`.`,
-  );
-}
-
-function wasSeenBefore({ pull, state: { seen } }: PullContext, at: number): boolean {
-  return seen?.head === pull.head && seen.base === pull.base && seen.since < at;
-}
-
-/** A commit that starts with the same seven digits as another takes seconds to make. */
-async function isAmbiguous({ pull, records }: PullContext, prefix: string): Promise<boolean> {
-  const [proposals, reviews] = await Promise.all([records.proposals.list(), records.reviews.list()]);
-  const heads = [...proposals.map(({ proposal }) => proposal), ...reviews].map(({ head }) => head);
-  return [...heads, ...pull.commits.map(({ sha }) => sha)].some((sha) => sha !== pull.head && sha.startsWith(prefix));
 }
 
 async function selfReview(invocation: Invocation): Promise<string> {

@@ -12,7 +12,8 @@ import { addToTimeline, type PullContext, withOpenedPull } from "../pull/open-pu
 import type { GitHubServices } from "../runtime/github.ts";
 import type { Services } from "../runtime/services.ts";
 import { ensureAnswer } from "../talk/say.ts";
-import { answerCommand, type Invocation } from "./actions.ts";
+import { answerCommand } from "./actions.ts";
+import type { Invocation } from "./invocation.ts";
 
 const BUTTONS = new Map<string, ParsedCommand>([
   ["review", { name: "review", args: ["full"], text: "", rest: "" }],

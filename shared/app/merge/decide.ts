@@ -1,9 +1,10 @@
 import type { StoredProposal } from "../../adapters/store/records.ts";
 import { hasStewardApproved } from "../../core/gate/approvals.ts";
 import { evaluateGate } from "../../core/gate/gate.ts";
-import { refusals } from "../../core/gate/results.ts";
+import { obstacles, refusals } from "../../core/gate/results.ts";
 import type { Proposal } from "../../core/gate/types.ts";
 import { baseKeyOf, lastEventIdOf } from "../../core/pull/history.ts";
+import { Wait } from "../../util/errors.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { takeBackAndThrow } from "./failed-look.ts";
 import { gatherFacts } from "./gate-facts.ts";
@@ -47,6 +48,11 @@ export async function decide(
   const earlierAlerts = Array.isArray(facts.alerts) ? facts.earlierAlerts : earlier?.earlierAlerts;
   const first: Attempt = { facts, rails: evaluateGate(facts), isApproved: hasStewardApproved(context.pull) };
   const isQueued = wasQueued && (await leaveQueueIfHeld(context, first.rails));
+  // Counted as queued, a request whose entry was never made would end here.
+  const isUnconfirmed = isQueued && !context.pull.isInMergeQueue && earlier?.proposal.outcome !== "queued";
+  const isAgreed = refusals(first.rails).length === 0;
+  if (isUnconfirmed && !isAgreed && obstacles(first.rails).every(({ status }) => status === "wait"))
+    throw new Wait("GitHub does not show yet whether it joined the merge queue", 20);
 
   function save(attempt: Attempt, isMergeSent?: true): Promise<Proposal> {
     const proposal = keepWhatWasDone(
@@ -68,7 +74,6 @@ export async function decide(
     });
   }
 
-  const isAgreed = refusals(first.rails).length === 0;
   const result = isAgreed ? await approveAndMerge(context, question, first, (second) => save(second, true)) : first;
   return { proposal: await save(result), result };
 }

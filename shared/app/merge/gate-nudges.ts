@@ -17,7 +17,7 @@ import { AUTO_LASTS } from "./question.ts";
 
 const MAX_ATTEMPTS = 9;
 /** A freeze that begins, or an edit to the policy, sends no event about a queued pull request. */
-const QUEUED_CHECKED_EVERY = 5 * MINUTE;
+export const QUEUED_CHECKED_EVERY = 5 * MINUTE;
 
 export function backoffSeconds(attempt: number): number {
   return 2 ** (attempt + 1);
@@ -101,7 +101,10 @@ export async function hurrySecurityFix(
   const isFix = facts.operation === "steward" && !rails.some(({ isFinal }) => isFinal) && fixedAlerts(facts).length > 0;
   if (!config.steward.securityFixesAtOnce || !isFix || pull.state !== "open") return;
   const isSteered =
-    state.pausedAt || pull.events.some(({ actor }) => bareLogin(actor) !== bareLogin(pull.author.login));
+    state.pausedAt ||
+    state.commandAt ||
+    pull.reviews.some((review) => review.isOurs && review.state === "DISMISSED") ||
+    pull.events.some(({ actor }) => bareLogin(actor) !== bareLogin(pull.author.login));
   if (state.urgentHead || state.sweepSaw || isSteered) return;
   const { autoRepos = [] } = await services.secrets.read("settings");
   if (!matchesName(pull.repository, autoRepos)) return;

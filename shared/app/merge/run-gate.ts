@@ -215,7 +215,9 @@ async function conclude(
   if (result.reread && !isApprovalUnseen) await noteFinished(context);
   // Only a pass under the request itself may end it.
   const mayHaveEnded =
-    !wasAuto && mandate && !mandate.sweepId && obstacles(result.rails).some(({ status }) => status === "fail");
+    !wasAuto &&
+    mandate &&
+    obstacles(result.rails).some(({ status, isFinal }) => (mandate.sweepId ? isFinal : status === "fail"));
   if (mayHaveEnded) await tellGate(context.services, context.ref);
   // Last, so that the retry of an evaluation that died halfway is not skipped. A propose pass does not speak for
   // a mandate, so the hints that would wake one must still run.

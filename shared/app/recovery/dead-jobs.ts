@@ -10,6 +10,7 @@ import { digest } from "../../util/digest.ts";
 import { Gone, messageOf, Wait } from "../../util/errors.ts";
 import { code } from "../../util/markdown.ts";
 import { DAY, isoTime, MINUTE } from "../../util/time.ts";
+import { QUEUED_CHECKED_EVERY } from "../merge/gate-nudges.ts";
 import { reevaluate } from "../merge/reevaluate.ts";
 import { hintAt } from "../pull/hints.ts";
 import { addToTimeline } from "../pull/open-pull.ts";
@@ -74,10 +75,16 @@ export async function showDeath(services: GitHubServices, notice: Notice): Promi
   } catch (error) {
     if (error instanceof Wait || error instanceof Gone) throw error;
     const isRecent = services.now() - notice.diedAt < DAY;
-    if (isRecent)
-      await services.queues.setAlarm(alarmOf(notice), notice, services.now() + NOTICE_RETRY).catch(waitForTable);
+    if (isRecent) await tryAgainLater(services, notice).catch(waitForTable);
     return `could not show a dead job: ${messageOf(error)}`;
   }
+}
+
+/** The dead job may have been one of the looks that keep watch over a place in the merge queue. */
+async function tryAgainLater({ store, queues, now }: Services, notice: Notice): Promise<void> {
+  const current = await store.pull(notice.pull).currentProposal.get();
+  const delay = current?.proposal.outcome === "queued" ? QUEUED_CHECKED_EVERY : NOTICE_RETRY;
+  await queues.setAlarm(alarmOf(notice), notice, now() + delay);
 }
 
 function forTheOperator({ correlationId }: Services): string {
@@ -97,8 +104,7 @@ async function showDeadGate(services: GitHubServices, notice: JobOf<"gate-died">
   if (((await records.state.get())?.evaluatedAt ?? 0) > diedAt) return "evaluated since";
   if (notice.isShown) return reevaluate(services, hintAt(pull, services.now()));
   // An approval or a place in the merge queue may be waiting to be taken back, and no event need come.
-  const next = { ...notice, isShown: true };
-  await services.queues.setAlarm(alarmOf(next), next, services.now() + NOTICE_RETRY);
+  await tryAgainLater(services, { ...notice, isShown: true });
   const client = await services.github.repository(pull);
   const found = await readOpenPullBriefly(client, pull.number);
   if (!found) return "the pull request is not open";

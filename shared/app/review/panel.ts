@@ -80,7 +80,11 @@ export async function completeReview(
     models: input.model ? [input.model] : [],
     namesModels: services.settings.captureMetadata,
   };
-  const verdict = await ensureVerdict(raised, signature, input.summary);
+  // A writer could otherwise approve twice, or approve their own push.
+  const verdict = await ensureVerdict(raised, signature, {
+    note: input.summary,
+    mayApprove: person.isOperator === true,
+  });
   await finish(raised);
   return { head: pull.head, verdict, raised: findings.map(({ id }) => id) };
 }
@@ -123,6 +127,9 @@ function requireReviewer(context: PullContext, person: Person, head?: string): v
     throw new Refused("forbidden", "The author cannot sit on the pull request's own panel.");
   requireOpen(context, head);
   requireUnpaused(context);
+  const [problem] = context.problems;
+  if (problem)
+    throw new Refused("config-invalid", `Nothing is reviewed until the configuration is corrected: ${problem}`);
 }
 
 function requireRound(context: PullContext): void {

@@ -67,14 +67,18 @@ function openBlockers(findings: readonly TrackedFinding[]): TrackedFinding[] {
 }
 
 /** One verdict per head. It follows from the open blockers; no reviewer states it. */
-export async function ensureVerdict(context: PullContext, signature: Signature, note = ""): Promise<Verdict> {
+export async function ensureVerdict(
+  context: PullContext,
+  signature: Signature,
+  { note = "", mayApprove = true } = {},
+): Promise<Verdict> {
   const { services, client, records, pull } = context;
   const blockers = openBlockers(await records.findings.list());
   const verdict = blockers.length > 0 ? "changes-requested" : "clean";
   if (verdictAtHead(context)) return verdict;
   const isOwnPull = sameLogin(pull.author.login, client.self);
-  const cleanEvent =
-    services.settings.approveCleanVerdicts && unansweredPauses(pull).length === 0 ? "APPROVE" : "COMMENT";
+  const approves = mayApprove && services.settings.approveCleanVerdicts && unansweredPauses(pull).length === 0;
+  const cleanEvent = approves ? "APPROVE" : "COMMENT";
   const event = isOwnPull ? "COMMENT" : blockers.length > 0 ? "REQUEST_CHANGES" : cleanEvent;
   const round = `${ourVerdicts(pull).length + 1} of ${services.settings.maxReviewRounds}`;
   const body = withMarker(
