@@ -359,3 +359,31 @@ it.each([cancelled, failed])("merges past a job that ended in %o, and passed in 
   const proposal = await shop.post(await openWith(shop, [end, later]), "expedite", AUTO);
   expect([proposal.outcome, reasonOf(proposal, "mergeable")]).toEqual(["merged", expect.stringContaining("replaced")]);
 });
+
+it("lets no run that ended first make up for one that began with it and timed out", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  pull.setCheck();
+  pull.setCheck({ suite: "labeled" });
+  shop.clock.advance(60 * MINUTE);
+  pull.setCheck({ name: "windows", suite: "labeled", conclusion: "cancelled" });
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe("failing: windows");
+});
+
+it.each([
+  ["failure", "success", false],
+  ["pending", "failure", false],
+  ["pending", "success", true],
+])("after %s and then %s on the trial merge commit, merges: %s", async (first, then, merges) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  const report = (state) => shop.repo.setStatus(pull.pull.testMerge.sha, { context: "teamcity", state });
+  report(first);
+  expect(reasonOf(await shop.post(pull, "steward", AUTO), "checks")).toContain("GitHub tries the merge");
+  expect(pull.reviews).toEqual([]);
+  await shop.settle();
+  report(then);
+  shop.clock.advance(6 * MINUTE);
+  await shop.during(() => shop.runSchedule({ v: 1 }));
+  expect(pull.merged).toBe(merges);
+});

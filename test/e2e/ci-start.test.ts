@@ -108,7 +108,8 @@ it.each([
 ])("waits for an App that was asked to run again after a %s", async (conclusion, reason) => {
   const shop = await startShop({ model: "none" });
   const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
-  pull.setCheck({ app: "circle", conclusion });
+  pull.setCheck({ app: "circle", status: "in_progress" });
+  pull.setCheck({ app: "circle", conclusion, rerun: true });
   await shop.settle();
   shop.clock.advance(10 * MINUTE);
   pull.setSuite({ app: "circle", status: "queued" });

@@ -113,12 +113,13 @@ it.each([
   ["a later run", ["setCheck", "failure"], ["setSuite", { suite: "later" }]],
   ["a later run's job", ["setCheck", "failure"], ["setCheck", { suite: "later" }]],
   ["a rerun", ["setCheck", "failure"], ["setCheck", { rerun: true }]],
-  ["the successor of a run with no job", ["setSuite", "startup_failure"], ["setSuite", { suite: "later" }]],
+  ["the successor of a run with no failed job", ["setSuite", "failure"], ["setSuite", { suite: "later" }]],
 ])("leaves the queue at a failure, although %s is under way", async (_, [fail, conclusion], [start, later]) => {
   const shop = await shopWithQueue();
   const pull = await shop.open({ "docs/a.md": "a\n" });
   expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "queued" });
   await shop.during(() => {
+    pull.setCheck({ workflow: "Browser", name: "plan" });
     pull[fail]({ workflow: "Browser", conclusion });
     pull[start]({ workflow: "Browser", status: "queued", ...later });
   });

@@ -6,6 +6,7 @@ import { type Connection, type GraphqlError, PAGE_INFO } from "./graphql.ts";
 export interface RawSuite {
   databaseId: number;
   createdAt: string;
+  updatedAt: string;
   status: string;
   conclusion: string | null;
   app: { databaseId: number; slug: string } | null;
@@ -45,7 +46,7 @@ export interface RawChecks {
   checkSuites: Connection<RawCountedSuite> | null;
 }
 
-const SUITE = `databaseId createdAt status conclusion app { databaseId slug }
+const SUITE = `databaseId createdAt updatedAt status conclusion app { databaseId slug }
   workflowRun { databaseId url event workflow { databaseId name } }`;
 
 export function rollupFields(paging: string): string {
@@ -86,12 +87,16 @@ const CONCLUSIONS: Record<string, Check["state"]> = {
   CANCELLED: "cancelled",
 };
 
+export function statusState(state: string): Check["state"] {
+  return STATUS_STATES[state] ?? "failed";
+}
+
 function stateOf({ status, conclusion }: Pick<RawSuite, "status" | "conclusion">): Check["state"] {
   return status === "COMPLETED" ? (CONCLUSIONS[conclusion ?? ""] ?? "failed") : "pending";
 }
 
 function originOf(raw: RawSuite): Omit<Check, "kind" | "name" | "attempt" | "state"> {
-  const { databaseId, createdAt, app, workflowRun } = raw;
+  const { databaseId, createdAt, updatedAt, status, app, workflowRun } = raw;
   return {
     source: app?.slug ?? "",
     appId: app?.databaseId,
@@ -99,6 +104,7 @@ function originOf(raw: RawSuite): Omit<Check, "kind" | "name" | "attempt" | "sta
     producer: workflowRun ? `workflow ${workflowRun.workflow.databaseId} ${workflowRun.event}` : `suite ${databaseId}`,
     suite: databaseId,
     since: Date.parse(createdAt),
+    until: status === "COMPLETED" ? Date.parse(updatedAt) : undefined,
     runId: workflowRun?.databaseId,
     event: workflowRun?.event,
   };
@@ -120,7 +126,7 @@ export function toCheck(raw: RawContext): Check {
     producer: "status",
     attempt: 0,
     since: Date.parse(raw.createdAt),
-    state: STATUS_STATES[raw.state] ?? "failed",
+    state: statusState(raw.state),
     url: raw.targetUrl ?? undefined,
   };
 }

@@ -81,7 +81,12 @@ export async function readChecks(
 
 /** Asking an App to run again reopens its suite, and leaves its checks as they were. */
 function isAskedAgain({ databaseId, app, status }: RawCountedSuite, listed: readonly Check[]): boolean {
-  const isRunning = listed.some(({ suite, state }) => suite === databaseId && state === "pending");
+  // Some Apps end a check by posting it again.
+  const own = listed.filter(({ suite }) => suite === databaseId);
+  const isRunning = own.some(
+    ({ name, attempt, state }) =>
+      state === "pending" && !own.some((later) => later.name === name && later.attempt > attempt),
+  );
   return app?.slug !== "github-actions" && status !== "COMPLETED" && !isRunning;
 }
 

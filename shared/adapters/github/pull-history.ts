@@ -1,5 +1,6 @@
 import { EVENTS_READ } from "../../core/pull/history.ts";
 import type { Pull, PullEvent } from "../../core/pull/types.ts";
+import { statusState } from "./checks-query.ts";
 import type { Connection } from "./graphql.ts";
 import { nodesOf } from "./graphql.ts";
 
@@ -55,6 +56,8 @@ interface RawEvent {
 export interface RawHistory {
   mergeCommit: { oid: string } | null;
   potentialMergeCommit: ({ oid: string } & RawParents) | null;
+  /** Read with the checks. */
+  tested?: { statusCheckRollup: { state: string } | null } | null;
   mergeQueueEntry: Record<"baseCommit" | "headCommit", { oid: string } | null> | null;
   events: Pick<Connection<RawEvent>, "nodes">;
   retargets: Pick<Connection<RawEvent>, "nodes">;
@@ -68,10 +71,13 @@ export function toHistory(
   raw: RawHistory,
 ): Pick<Pull, "mergeCommit" | "testMerge" | "queuedMerge" | "events" | "retarget"> {
   const trial = raw.potentialMergeCommit;
+  const tested = raw.tested?.statusCheckRollup;
   const { baseCommit, headCommit } = raw.mergeQueueEntry ?? {};
   return {
     mergeCommit: raw.mergeCommit?.oid,
-    testMerge: trial ? { sha: trial.oid, parents: parentsOf(trial) } : undefined,
+    testMerge: trial
+      ? { sha: trial.oid, parents: parentsOf(trial), ci: tested ? statusState(tested.state) : undefined }
+      : undefined,
     queuedMerge: baseCommit && headCommit ? { sha: headCommit.oid, baseSha: baseCommit.oid } : undefined,
     events: toEvents(raw.events),
     retarget: toEvents(raw.retargets)[0],

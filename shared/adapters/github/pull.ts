@@ -39,7 +39,8 @@ const CONFIG_FILES = CONFIG_PATHS.map(
 ).join(" ");
 
 function tipChecks(size: number): string {
-  return `tip: commits(last: 1) { nodes { commit { oid ${checksFields(size)} } } }`;
+  return `tip: commits(last: 1) { nodes { commit { oid ${checksFields(size)} } } }
+    tested: potentialMergeCommit { statusCheckRollup { state } }`;
 }
 
 interface RawRepository {

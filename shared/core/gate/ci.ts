@@ -11,7 +11,6 @@ import {
   isSettled,
   isSuperseded,
   lastFailed,
-  ranAJob,
 } from "./workflow-runs.ts";
 
 /** Turns all that was ever reported on a commit into what stands now. "Did not run" is never "passed". */
@@ -57,9 +56,11 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const failedJobs = newest
     .filter((job) => job.state === "pending" || !isKnown(job))
     .filter((job) => lastFailed(job, checks));
-  const failedBare = runs.filter(
-    (run) => run.state === "failed" && !isKnown(run) && !ranAJob(run, checks) && !isSettled(run, checks, isIgnored),
-  );
+  const failedBare = runs
+    .filter((run) => run.state === "failed" && !isKnown(run) && !isSettled(run, checks, isIgnored))
+    .filter(
+      (run) => !checks.some(({ kind, suite, state }) => kind === "run" && suite === run.suite && state === "failed"),
+    );
   const retried = [...failedJobs.filter(({ name }) => !isIgnored(name)), ...failedBare];
   return { standing: [...standing, ...unexplained], ignored, stranded, retried };
 }

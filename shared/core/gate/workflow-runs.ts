@@ -4,7 +4,7 @@ import type { Check } from "../pull/types.ts";
 
 export type IsIgnored = (name: string) => boolean;
 
-/** Of two runs that start together, a concurrency group may cancel either. */
+/** Of two runs that start together, a concurrency group may cancel either. The other then ends after it. */
 const SAME_START = 5000;
 
 export function hasFailed({ state }: Check): boolean {
@@ -12,9 +12,9 @@ export function hasFailed({ state }: Check): boolean {
 }
 
 /** Whether `run` is a later run of the other's workflow, or a rerun of the attempt that the other was in. */
-export function follows({ producer, suite = 0, since }: Check, other: Check): boolean {
+export function follows({ producer, suite = 0, since, until = Infinity }: Check, other: Check): boolean {
   if (suite === other.suite) return other.isEarlierAttempt === true;
-  const isRival = other.state === "cancelled" && since >= other.since - SAME_START;
+  const isRival = other.state === "cancelled" && since >= other.since - SAME_START && until >= (other.until ?? 0);
   return producer === other.producer && (isRival || suite > (other.suite ?? Infinity));
 }
 

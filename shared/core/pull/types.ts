@@ -101,6 +101,8 @@ export interface Check {
   isAskedAgain?: true;
   /** When its suite began, which a rerun does not change, or when the status was set. */
   since: number;
+  /** When its suite ended, if it has. */
+  until?: number;
   /** `skipped` covers GitHub's `neutral` too: it gave no verdict. */
   state: "passed" | "skipped" | "pending" | "cancelled" | "failed";
   /** Where a person reads its details. Whoever reports a check chooses this. */
@@ -158,7 +160,7 @@ export interface Pull extends PullOutline {
   hasMergeQueue: boolean;
   isInMergeQueue: boolean;
   /** GitHub's trial of the merge. It can be of an older base or head. */
-  testMerge: { sha: string; parents: string[] } | undefined;
+  testMerge: { sha: string; parents: string[]; ci?: Check["state"] } | undefined;
   /** What the merge queue will land, once it has built that, and on top of which commit. */
   queuedMerge?: { sha: string; baseSha: string };
   mergeCommit: string | undefined;

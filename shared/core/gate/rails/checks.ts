@@ -27,6 +27,13 @@ export function checksRail(facts: GateFacts): RailResult {
   const relevant = latest.filter(matters);
 
   if (relevant.some((check) => hasFailed(check) && !isAwaited(check))) return failure(facts, relevant);
+  const onTestMerge = pull.testMerge?.parents.includes(pull.head) && pull.testMerge.ci;
+  if (onTestMerge === "failed")
+    return fail(
+      "checks-failed",
+      "CI failed on the commit with which GitHub tries the merge",
+      "Fix the failure, or push a commit.",
+    );
   if (stranded.length > 0)
     return fail(
       "checks-failed",
@@ -46,6 +53,16 @@ export function checksRail(facts: GateFacts): RailResult {
       "checks-running",
       `still running: ${someOf(pending)}`,
       "Signalbox looks again when they finish. Answer any deployment review that one awaits. If one never ends, push a commit.",
+    );
+  if (onTestMerge === "pending")
+    return wait(
+      "checks-running",
+      "CI is running on the commit with which GitHub tries the merge",
+      "If it never ends, push a commit.",
+      {
+        // No event names the pull request that such a commit belongs to.
+        lookAgainAt: facts.autonomy === "auto" ? isoTime(now + 5 * MINUTE) : undefined,
+      },
     );
   const missing = required
     .filter((wanted) => !latest.some((check) => satisfies(check, wanted)))
