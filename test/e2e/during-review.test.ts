@@ -183,7 +183,7 @@ it("hands an outside reviewer nothing while the configuration is invalid", async
   expect(JSON.stringify(answer)).toMatch(/config-invalid.*unknown key review.typo/);
 });
 
-it("passes no check whose paths are unclear", async () => {
-  const shop = await startShop({ config: check("^db/") });
+it.each(["^db/", "[]"])("passes no check whose paths are %s", async (when) => {
+  const shop = await startShop({ config: check(when) });
   expect(checkNamed(await shop.open(MIGRATION), "Signalbox / schema").conclusion).toBe("action_required");
 });

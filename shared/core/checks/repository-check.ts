@@ -2,7 +2,7 @@ import { digest } from "../../util/digest.ts";
 import { pathMatcher } from "../../util/globs.ts";
 import { mapInParallel } from "../../util/parallel.ts";
 import { shorten, someOf } from "../../util/text.ts";
-import { guardedPaths, unclearEntry } from "../config/entries.ts";
+import { guardedPaths, unclearWhen } from "../config/entries.ts";
 import type { RepositoryCheck } from "../config/repository-config.ts";
 import type { ChangedPath } from "../dependencies/types.ts";
 import { type Model, ModelFailure, tryAsk } from "../model/types.ts";
@@ -31,13 +31,13 @@ export function decideByPaths(
   files: readonly ChangedPath[],
   isListComplete: boolean,
 ): CheckResult | undefined {
-  const { name, when = [], unless = [] } = check;
+  const { name, unless = [] } = check;
   const isExcuse = pathMatcher(unless);
   const excuse = files.find(({ path }) => isExcuse(path));
   if (excuse) return { name, status: "passed", reason: `${excuse.path} changed too` };
   if (!isListComplete) return { name, status: "undecided", reason: "GitHub does not list every changed file" };
   if (files.some(appliesTo(check))) return undefined;
-  const unclear = unclearEntry(when, "path");
+  const unclear = unclearWhen(check);
   return unclear
     ? { name, status: "undecided", reason: `its \`when\` has ${JSON.stringify(unclear)}, which is not a plain glob` }
     : { name, status: "passed", reason: "no path that it covers changed" };

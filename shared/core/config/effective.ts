@@ -151,6 +151,18 @@ function definedOf<Section extends object>(section: Section | undefined): Partia
   ) as Partial<Section>;
 }
 
+/** Only the first check of a name runs, so a different one in a later layer would guard nothing. */
+function hiddenChecks(layers: readonly Layer[]): string[] {
+  const checks = layers.flatMap(({ name: layer, config }) => (config.checks ?? []).map((check) => ({ layer, check })));
+  const meaningOf = ({ when, unless, question }: RepositoryCheck) => digest(when, unless, question);
+  return checks.flatMap(({ layer, check }) => {
+    const first = checks.find((other) => other.check.name === check.name);
+    return first && meaningOf(first.check) !== meaningOf(check)
+      ? `${describeSource(`the check ${check.name}`, first.layer)} hides ${describeSource("the one", layer)}; rename one of them`
+      : [];
+  });
+}
+
 export function loadConfig(
   defaults: RepositoryConfig,
   file: ConfigFile | undefined,
@@ -173,6 +185,7 @@ export function loadConfig(
       problems: [
         ...(shared?.problems ?? []),
         ...unclear,
+        ...hiddenChecks(layers),
         ...(file?.hides ? [`${file.path} hides ${file.hides}; keep one of them`] : []),
       ],
       version: digest(layers.map((layer) => [layer.config.gate, layer.config.steward])).slice(0, 12),

@@ -26,7 +26,9 @@ export function splitEntries(items: readonly string[]): string[] {
 
 /** Each entry, and what it is without its layout: a bullet, a comment, spaces inside `{a, b}`, or folders side by side. */
 function spellings(items: readonly string[]): string[] {
-  return splitEntries(items).flatMap((entry) => [
+  // A line may be one path with a comma in it.
+  const lines = items.flatMap((item) => (item.includes("\n") ? item.split("\n").map((line) => line.trim()) : []));
+  return [...splitEntries(items), ...lines.filter((line) => /^[^#]*\w, \w/.test(line))].flatMap((entry) => [
     entry,
     ...entry
       .replace(/^(-|\*\s+)|\s+#.*/g, "")
@@ -119,7 +121,10 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
   const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);
   return (name) => {
     const parts = name.normalize().split("/");
-    const short = name.replace(USUAL_HOST, "").replace(/^library\/|\.v\d+$/, "");
+    const short = name
+      .replace(USUAL_HOST, "")
+      .replace(/^library\/|\.(v\d+|git)$/, "")
+      .replace(/^@jsr\/(.+?)__/, "@$1/");
     const names = [...parts.map((_, index) => parts.slice(0, index + 1).join("/")), ...name.split(":"), short];
     return names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns));
   };
@@ -136,9 +141,12 @@ export function guardedLabels(items: readonly string[]): (label: string) => bool
   return (label) => matchesText(foldLabel(label), texts) || matchesName(foldLabel(label), globs);
 }
 
-/** An entry that reads as a regular expression, or makes an exception. */
+/** An entry that has other signs, reads as a regular expression, or makes an exception. */
 export function unclearLabel(items: readonly string[]): string | undefined {
-  return splitEntries(items).find((entry) => /^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/.test(entry));
+  return splitEntries(items).find(
+    (entry) =>
+      !PLAIN_ENTRY.test(entry.replace(/\p{Emoji_Component}/gu, "0")) || /^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/.test(entry),
+  );
 }
 
 /** "DO NOT MERGE" is the same label to whoever adds it. */
@@ -154,6 +162,11 @@ const PLAIN_ENTRY = /^(?:[\p{L}\p{M}\p{N}\p{Extended_Pictographic} _./*?{},[\]()
 
 /** Parentheses are read as part of a name, and `%` too. Here they look like a pattern's group, or a URL's escape. Braces do not count or range. */
 const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|%[0-9a-f]{2}|\{(\d+\}|[^,}]*\.\.)/i;
+
+/** An empty list would switch its check off, where an absent one covers every path. */
+export function unclearWhen({ when }: { when?: readonly string[] }): string | undefined {
+  return when?.length === 0 ? "[]" : unclearEntry(when ?? [], "path");
+}
 
 /** An entry that has other signs, reads as a regular expression, leaves the repository or makes an exception. */
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {

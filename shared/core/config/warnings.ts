@@ -1,4 +1,4 @@
-import { unclearEntry, unclearLabel } from "./entries.ts";
+import { unclearEntry, unclearLabel, unclearWhen } from "./entries.ts";
 import type { Layer } from "./layers.ts";
 import { GUARDED_ECOSYSTEMS, KINDS_UP_TO, type Rule } from "./policy-schema.ts";
 import { readDuration, readMoment } from "./times.ts";
@@ -22,7 +22,7 @@ export function unclearGuards({ gate, steward, checks }: Layer["config"]): strin
     "gate.protectedPaths": unclearEntry(gate?.protectedPaths ?? [], "path"),
     "gate.blockingLabels": unclearLabel(gate?.blockingLabels ?? []),
     "steward.hold": unclearEntry(steward?.hold ?? [], "name"),
-    "checks.when": unclearEntry(checks?.flatMap(({ when = [] }) => when) ?? [], "path"),
+    "checks.when": checks?.map(unclearWhen).find(Boolean),
   };
   return Object.entries(unclear).flatMap(([key, entry]) =>
     entry === undefined ? [] : [`${key} has ${JSON.stringify(entry)}, which is not a plain name or glob`],

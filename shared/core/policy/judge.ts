@@ -1,8 +1,8 @@
 import type { Policy } from "../config/effective.ts";
-import { guardedNames } from "../config/entries.ts";
 import { ALLOWABLE_KINDS, type AllowableKind } from "../config/policy-schema.ts";
 import { sortRefusals } from "../dependencies/refusals.ts";
 import type { Bump, DependencyChange, DependencyVerdict, Refusal } from "../dependencies/types.ts";
+import { heldNames, isUnnamed } from "./held-names.ts";
 import { familyOf, type Scope } from "./match.ts";
 import { BUILT_IN, governingTerms, isGuarded, type Source, sourceOf, type Terms } from "./terms.ts";
 
@@ -22,9 +22,9 @@ export function judgeDependencies(
   scope: Scope = {},
 ): DependencyVerdict {
   const termsOf = governingTerms(change.bumps, layers, scope);
-  const lists = layers.map(({ name, config }) => ({ name, has: guardedNames(config.steward?.hold ?? []) }));
+  const lists = layers.map(({ name, config }) => ({ name, has: heldNames(config.steward?.hold ?? []) }));
   const holds = change.bumps.flatMap((bump) => {
-    const list = lists.find(({ has }) => has(bump.name));
+    const list = lists.find(({ has }) => has(bump));
     return [
       ...(bump.decides ? holdsByKind(bump, termsOf(bump)) : []),
       ...(list ? [holdByName(bump, sourceOf("steward.hold", list.name), termsOf(bump))] : []),
@@ -58,7 +58,12 @@ export function minimumAges(
   };
 }
 
-function holdByName({ name, path }: Bump, source: Source, { isFinal }: Terms): Refusal {
+function holdByName(bump: Bump, source: Source, { isFinal }: Terms): Refusal {
+  const { name, path } = bump;
+  if (isUnnamed(bump)) {
+    const message = `${source.rule} may list the package behind ${name}, which ${path} does not name`;
+    return { code: "held", path, message, ...source, isFinal, lift: `name the package in ${path}` };
+  }
   const lift = `remove ${name} from ${source.rule}`;
   return { code: "held", path, message: `${source.rule} lists ${name}`, ...source, isFinal, lift };
 }

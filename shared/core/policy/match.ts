@@ -1,7 +1,8 @@
 import { matchesName } from "../../util/globs.ts";
-import { foldSeparators, guardedNames } from "../config/entries.ts";
+import { foldSeparators } from "../config/entries.ts";
 import { type Rule, SEVERITIES, type Severity } from "../config/policy-schema.ts";
 import type { Bump } from "../dependencies/types.ts";
+import { heldNames } from "./held-names.ts";
 
 /** What only GitHub knows about a change. Offline it is empty, and a rule that asks for any of it never matches. */
 export interface Scope {
@@ -38,7 +39,7 @@ export function matchesRule({ match = {} }: Rule, bump: Bump, scope: Scope): boo
 export function mayMeanBump({ match: { package: packages, ...rest } = {} }: Rule, bump: Bump, scope: Scope): boolean {
   return (
     matchesRule({ match: rest }, bump, scope) &&
-    (!packages || matchesPackage(bump, packages) || guardedNames(packages)(bump.name))
+    (!packages || matchesPackage(bump, packages) || heldNames(packages)(bump))
   );
 }
 

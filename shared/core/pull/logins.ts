@@ -1,3 +1,4 @@
+import { matchesText } from "../../util/globs.ts";
 import type { Actor } from "./types.ts";
 
 /** `dependabot[bot]`, `app/dependabot` and `@Dependabot` all name `dependabot`. */
@@ -19,5 +20,5 @@ export function isListed(login: string, list: readonly string[]): boolean {
   const isBot = login.endsWith("[bot]");
   return list
     .flatMap((item) => item.split(/[\s,]+/))
-    .some((entry) => bareLogin(entry) === bareLogin(login) && (isBot || !/^app\/|\[bot\]$/i.test(entry)));
+    .some((entry) => matchesText(bareLogin(login), [bareLogin(entry)]) && (isBot || !/^app\/|\[bot\]$/i.test(entry)));
 }

@@ -7,6 +7,7 @@ import {
   unclearEntry,
   unclearLabel,
 } from "../../../shared/core/config/entries.ts";
+import { isListed } from "../../../shared/core/pull/logins.ts";
 import { pathMatcher } from "../../../shared/util/globs.ts";
 
 it.each([
@@ -60,6 +61,8 @@ it.each([
 
 it.each([
   ["@types/", "@types/node"],
+  ["@std/path", "@jsr/std__path"],
+  ["example/lint", "https://github.com/example/lint.git"],
   ["github.com/aws/", "github.com/aws/aws-sdk-go"],
   ["org.slf4j:", "org.slf4j:slf4j-api"],
   ["node_modules/alpha", "alpha"],
@@ -128,11 +131,23 @@ it.each(["docs/legal/ # the lawyers docs/hr/\n", "(docs/legal/, docs/hr/)", "doc
 );
 
 it.each([
-  ...["wip|hold", "/wip/i", "^hold$", "hold.*", "blocked.+", "needs-(qa|legal)", "wip(:x)?"].map((entry) => [
+  ...[
+    "wip|hold",
+    "/wip/i",
+    "^hold$",
+    "hold.*",
+    "blocked.+",
+    "needs-(qa|legal)",
+    "wip(:x)?",
+    "“wip”",
+    "hold\u200b",
+    "保留、作業中",
+    "• hold",
+  ].map((entry) => [entry, entry]),
+  ...["[WIP]", "on hold?", "status/*", "c++", "blocked (legal)", "🙅🏽‍♀️ no", "🇩🇪 review"].map((entry) => [
     entry,
-    entry,
+    undefined,
   ]),
-  ...["[WIP]", "on hold?", "status/*", "c++", "blocked (legal)"].map((entry) => [entry, undefined]),
 ])("finds in the labels %s the unclear entry %s", (entry, unclear) => {
   expect(unclearLabel([entry])).toBe(unclear);
 });
@@ -149,6 +164,7 @@ it.each([
   '"docs/hr/a.md\n    docs/Legal Terms/"',
   "\n    -docs/Legal Terms/",
   "docs/hr/ docs/Legal Terms/",
+  ">-\n    docs/hr/, docs/Legal\n    Terms/",
   "docs/{hr, Legal Terms}/",
 ])("keeps from the gate and the model what is listed as %j", (list) => {
   const text = `gate:\n  protectedPaths: ${list}\nreview:\n  ignore: ${list}\n`;
@@ -156,4 +172,12 @@ it.each([
   expect(problems).toEqual([]);
   for (const matches of [guardedPaths(config.gate.protectedPaths), pathMatcher(config.review.ignore)])
     expect(["docs/Legal Terms/a.md", "docs/a.md"].map(matches)).toEqual([true, false]);
+});
+
+it("guards a path with a comma on a line of its own", () => {
+  expect(guardedPaths(["docs/hr/\ndocs/Terms, Conditions.md\n"])("docs/Terms, Conditions.md")).toBe(true);
+});
+
+it.each(["helper-agent", "other, helper-agent", "*-agent"])("knows an agent that is listed as %s", (entry) => {
+  expect(["helper-agent", "maintainer"].map((login) => isListed(login, [entry]))).toEqual([true, false]);
 });

@@ -204,3 +204,24 @@ it.each([
   expect(held(allowing(""), { name: "other" })).toEqual([]);
   expect(held(allowing("major"), { name, kind: "major" })).toEqual(["major by the built-in default"]);
 });
+
+it.each([
+  ["org.example:widget", "maven", "lib.version", true],
+  ["org.example:*", "maven", "\u0024{lib.group}:widget", true],
+  ["guava", "maven", "guava.version", true],
+  ["Example.Widget", "nuget", "WidgetPackageVersion", true],
+  ["react*", "maven", "lib.version", false],
+  ["org.example:widget", "maven", "org.other:gadget", false],
+])("lets a hold or a rule for %s cover the %s bump %s: %s", (entry, ecosystem, name, isHeld) => {
+  for (const own of [`steward: { hold: ["${entry}"] }`, rules(`{ match: { package: "${entry}" }, allow: [] }`)])
+    expect(held({ own }, { ecosystem, name })).toHaveLength(isHeld ? 1 : 0);
+});
+
+it.each([
+  ["Ours?", []],
+  ["Theirs?", [expect.stringContaining("rename one of them")]],
+])("holds merges where a repository's check %s is hidden by one of its name", (question, problems) => {
+  const text = `checks: [{ name: docs, question: "${question}" }]`;
+  const { policy } = loadConfig({ checks: [{ name: "docs", question: "Ours?" }] }, { path: "own.yml", text });
+  expect(policy.problems).toEqual(problems);
+});

@@ -1,8 +1,9 @@
 import { digest } from "../../../util/digest.ts";
-import { foldSeparators, guardedNames } from "../../config/entries.ts";
+import { foldSeparators } from "../../config/entries.ts";
 import type { Bump } from "../../dependencies/types.ts";
 import { isSameVersion } from "../../dependencies/versions.ts";
 import type { RepositoryRef } from "../../jobs/jobs.ts";
+import { heldNames } from "../../policy/held-names.ts";
 import { familyOf } from "../../policy/match.ts";
 import { isGuarded } from "../../policy/terms.ts";
 import { sameLogin } from "../../pull/logins.ts";
@@ -55,7 +56,7 @@ export function appliesIn(
 
 export function covers(hold: Hold, { ecosystem, name, to }: HeldBump): boolean {
   if (to === null || (hold.ecosystem !== undefined && familyOf(hold.ecosystem) !== familyOf(ecosystem))) return false;
-  const isSameName = hold.origin ? foldName(hold.name) === foldName(name) : guardedNames([hold.name])(name);
+  const isSameName = hold.origin ? foldName(hold.name) === foldName(name) : heldNames([hold.name])({ ecosystem, name });
   return isSameName && (hold.version === undefined || isHeldVersion(hold.version, to, ecosystem));
 }
 
