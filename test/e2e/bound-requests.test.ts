@@ -84,7 +84,7 @@ it("shows no green gate and no button on a commit that two pull requests have", 
   expect(checkNamed(first, "Signalbox gate")).toMatchObject({ conclusion: "neutral", actions: [] });
   await shop.during(() => shop.github.webhooks.post(click));
   expect([first.merged, second.merged]).toEqual([false, false]);
-  expect(second.comments.at(-1).body).toContain("Another open pull request has this commit");
+  expect(second.comments.at(-1).body).toContain("Another pull request has this commit");
 });
 
 it("takes back an approval and a green check at a retarget, while a review is still running", async () => {
@@ -157,7 +157,7 @@ it("reviews no stranger's fork for a click that may have been made on a writer's
   expect(fork.comments.at(-1).body).toContain("To review this one, comment");
 });
 
-it("takes a head without a base only if it came after the last retarget", async () => {
+it("takes no head without a base after a retarget, even a new one", async () => {
   const shop = await startShop({ model: "none" });
   await shop.repo.setBranch("release", shop.repo.head());
   await shop.unheard(async () => (await shop.open({ "docs/a.md": "a\n" })).retarget("release"));
@@ -166,8 +166,8 @@ it("takes a head without a base only if it came after the last retarget", async 
   shop.clock.advance(600_000);
   expect(JSON.stringify(await ask())).toContain("Send `base` with `head`");
   await shop.push(pull, { "docs/a.md": "b\n" });
-  await shop.during(ask);
-  expect(pull.merged).toBe(true);
+  expect(JSON.stringify(await ask())).toContain("Send `base` with `head`");
+  expect(pull.merged).toBe(false);
 });
 
 it("refuses a click that may have been made on a pull request of which no news has come", async () => {
@@ -177,7 +177,7 @@ it("refuses a click that may have been made on a pull request of which no news h
   await shop.unheard(() => shop.repo.openPullRequest({ head: first.head }));
   await shop.during(() => first.clickButton("Signalbox gate", "merge"));
   expect(first.merged).toBe(false);
-  expect(first.comments.at(-1).body).toContain("Another open pull request has this commit");
+  expect(first.comments.at(-1).body).toContain("Another pull request has this commit");
 });
 
 it("refuses a click from before a retarget and back, however much has happened since", async () => {
@@ -220,4 +220,20 @@ it("takes no outside verdict on a claim from before the base was force-pushed", 
   const { head } = await shop.post(pull, "claim", { reviewer: "agent" });
   await shop.during(() => shop.repo.setBranch("main", before));
   await expect(shop.post(pull, "complete", { reviewer: "agent", head, findings: [] })).rejects.toThrow(/Claim again/);
+});
+
+it.each([
+  ["closed", (other) => other.close("contributor")],
+  ["pushed to", (other) => other.push({ files: { "docs/b.md": "b\n" } })],
+])("refuses a click on another pull request that has since been %s", async (_name, change) => {
+  const shop = await startShop({ model: "none" });
+  await shop.repo.setBranch("scratch", shop.repo.head());
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  const opened = await shop.unheard(() => shop.repo.openPullRequest({ head: pull.head, base: "scratch" }));
+  const other = shop.repo.pulls[1];
+  const [click] = await shop.unheard(() => other.clickButton("Signalbox gate", "merge", "maintainer"));
+  for (const delivery of opened) await shop.during(() => shop.github.webhooks.post(delivery));
+  await shop.during(() => change(other));
+  await shop.during(() => shop.github.webhooks.post(click));
+  expect([pull.merged, pull.comments.at(-1).body]).toEqual([false, expect.stringContaining("or just had it")]);
 });

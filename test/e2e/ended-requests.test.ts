@@ -3,6 +3,7 @@ import { npmFiles } from "../../infra/sandbox/demo-files.ts";
 import { withMarker } from "../../shared/core/pull/marker.ts";
 import { HOUR, MINUTE } from "../../shared/util/time.ts";
 import { checkNamed, startShop, VERSIONS } from "../support/shop.ts";
+import { signedInAs } from "../support/visitor.ts";
 
 const AUTO = { autonomy: "auto" };
 const REVIEW_POST = "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews";
@@ -409,4 +410,21 @@ it("hurries no security fix whose approval a person dismissed before the alert",
   await shop.during(() => pull.setCheck());
   await pass(shop, 5 * MINUTE);
   expect(pull.merged).toBe(false);
+});
+
+it("withdraws the approval of a request that a dying dashboard call ended", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  const writer = await signedInAs(shop, "maintainer");
+  const { html, csrf } = await writer.visit("/");
+  const button = /action="([^"]+\/merge\?[^"]+)"/.exec(html)[1].replaceAll("&amp;", "&");
+  await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }), message: "Bump again" });
+  await shop.during(() => pull.setCheck());
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  shop.github.intercept({ match: DISMISS, fault: "502-before" });
+  await writer.visit(button, { csrf });
+  expect(pull.reviews[0].state).toBe("APPROVED");
+  await pass(shop, 6 * MINUTE);
+  expect(pull.reviews[0].state).toBe("DISMISSED");
 });

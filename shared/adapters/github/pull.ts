@@ -275,14 +275,16 @@ function configFileOf({ baseRef }: RawOutline): ConfigFile | undefined {
   return file && second ? { ...file, hides: second.path } : file;
 }
 
-/** Which of the hundred newest open pull requests have this head. Asking by commit would leave out forks. */
-export async function newestPullsAt({ octokit, at }: RepositoryClient, sha: string): Promise<number[]> {
-  const { data } = await octokit.pulls.list({
-    ...at,
-    state: "open",
-    sort: "updated",
-    direction: "desc",
-    per_page: 100,
-  });
-  return data.filter(({ head }) => head.sha === sha).map(({ number }) => number);
+/** The hundred that changed last, open or not. */
+export async function newestPulls({
+  octokit,
+  at,
+}: RepositoryClient): Promise<{ number: number; head: string; isOpen: boolean; updatedAt: number }[]> {
+  const { data } = await octokit.pulls.list({ ...at, state: "all", sort: "updated", direction: "desc", per_page: 100 });
+  return data.map(({ number, head, state, updated_at }) => ({
+    number,
+    head: head.sha,
+    isOpen: state === "open",
+    updatedAt: Date.parse(updated_at),
+  }));
 }

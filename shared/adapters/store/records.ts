@@ -16,7 +16,7 @@ export type PullState = Readonly<SeenState & SteeringState & GateState & ReviewP
 /** Written by whoever reads the pull request. */
 export interface SeenState {
   /** Since when this head has stood on this base, as far as we know, and whether we saw anything before it. */
-  seen?: { head: string; base: string; since: number; readAt: number; hasMoved?: true; isNewerThanBase?: boolean };
+  seen?: { head: string; base: string; since: number; readAt: number; hasMoved?: true };
 }
 
 /** What people asked for. */
@@ -110,8 +110,6 @@ export interface StoredProposal {
   /** See `baseKeyOf`. */
   baseKey?: string;
   earlierAlerts?: number[];
-  /** This head was also judged against another base branch. */
-  hadOtherBase?: true;
   /** Set just before the merge call, so that a crash after it still ends as our merge. */
   isMergeSent?: boolean;
   /** When we put it in the merge queue. */

@@ -1,9 +1,10 @@
-import { newestPullsAt } from "../../adapters/github/pull.ts";
+import { newestPulls } from "../../adapters/github/pull.ts";
 import type { ParsedCommand } from "../../core/commands/parse.ts";
 import { EVENTS_READ } from "../../core/pull/history.ts";
 import { bareLogin } from "../../core/pull/logins.ts";
 import type { Pull, Thread } from "../../core/pull/types.ts";
 import { Refused } from "../../util/errors.ts";
+import { MINUTE } from "../../util/time.ts";
 import type { Person } from "../pull/guards.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { isHeadShared, othersAt } from "../pull/shared-checks.ts";
@@ -65,13 +66,18 @@ async function isAmbiguous({ pull, records }: PullContext, prefix: string): Prom
 }
 
 /** A button shows wherever its commit does. GitHub is asked too, since the news of another pull request may be on its way. */
-export async function requireOwnButton({ context, name }: Invocation): Promise<void> {
+export async function requireOwnButton({ context, name, at }: Invocation): Promise<void> {
   const { services, ref, client, pull } = context;
-  const listed = await newestPullsAt(client, pull.head);
-  const isShared =
-    listed.some((number) => number !== pull.number) ||
-    (await isHeadShared(context, await othersAt(services, ref, pull.head)));
-  if (!isShared) return;
-  const reason = "Another open pull request has this commit too, and the button may have been pressed there.";
+  const traced = await othersAt(services, ref, pull.head);
+  const mayHaveShownIt = (await newestPulls(client)).some(({ number, head, isOpen, updatedAt }) => {
+    // It may have been closed, or pushed to, since the click.
+    const hasChanged = updatedAt >= at - MINUTE;
+    return (
+      number !== pull.number && (head === pull.head ? isOpen || hasChanged : hasChanged && traced.includes(number))
+    );
+  });
+  if (!mayHaveShownIt && !(await isHeadShared(context, traced))) return;
+  const reason =
+    "Another pull request has this commit too, or just had it, and the button may have been pressed there.";
   throw new Refused("head-unsure", `${reason} To ${name} this one, comment \`/signalbox ${name}\`.`);
 }

@@ -105,8 +105,7 @@ export async function storeProposal(context: PullContext, next: Omit<StoredPropo
   const earlier = await records.proposals.at(proposal.head).get();
   const [before, after] = [earlier?.proposal, proposal].map((one) => digest({ ...one, updatedAt: "", askedBy: "" }));
   const isSame = earlier !== undefined && before === after;
-  const hadOtherBase = earlier?.hadOtherBase || (earlier && earlier.proposal.base !== proposal.base) || undefined;
-  const stored = { ...next, proposal: isSame ? earlier.proposal : proposal, repoId: ref.repoId, hadOtherBase };
+  const stored = { ...next, proposal: isSame ? earlier.proposal : proposal, repoId: ref.repoId };
   if (digest(stored) !== digest(earlier)) await records.proposals.at(proposal.head).put(stored);
   const outline = { ...stored, proposal: { ...stored.proposal, dependencies: undefined } };
   await Promise.all([

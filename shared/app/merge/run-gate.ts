@@ -69,7 +69,7 @@ export function askGate(
   patience: Patience,
 ): Promise<GateRun> {
   return withGate(services, ref, patience, async (context, earlier) => {
-    if (request.autonomy === "auto" && request.head && request.base === undefined) await requireOneBase(context);
+    if (request.autonomy === "auto" && request.head && request.base === undefined) requireOneBase(context);
     const standing = await liveMandate(context);
     const isNew = !yieldsToEarlier(context, request, earlier, standing);
     const asked = questionFor(context, request);

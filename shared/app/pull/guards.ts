@@ -35,11 +35,9 @@ export function requireUnpaused({ state }: PullContext): void {
   if (state.pausedBy) throw new Refused("paused", "Signalbox is paused on this pull request. Resume it first.");
 }
 
-/** For a caller who names a head and no base. Refuses unless that head is known to have had only this one. */
-export async function requireOneBase({ pull, state, records }: PullContext): Promise<void> {
+/** For a caller who names a head and no base. A head can leave and come back, so any may have been seen on the old one. */
+export function requireOneBase({ pull }: PullContext): void {
   if (!pull.retarget) return;
-  const shown = await records.proposals.at(pull.head).get();
-  if (state.seen?.isNewerThanBase && !shown?.hadOtherBase && (shown?.proposal.base ?? pull.base) === pull.base) return;
   throw new Refused(
     "base-changed",
     `The base branch has changed, and is now ${pull.base}. Send \`base\` with \`head\`.`,

@@ -96,11 +96,7 @@ async function noteHead(services: Services, ref: PullRef, pull: Pull, readAt: nu
   await traceCommit(services, ref, head);
   return changeSeen(records, ({ seen }) => {
     const isNews = !seen || (seen.readAt <= readAt && !isSame({ seen }));
-    // An earlier head was seen on this base after the last retarget.
-    const isNewerThanBase = seen?.base === base && seen.head !== head && seen.readAt >= retargetedAt(pull);
-    return isNews
-      ? { seen: { head, base, since: services.now(), readAt, hasMoved: seen && true, isNewerThanBase } }
-      : undefined;
+    return isNews ? { seen: { head, base, since: services.now(), readAt, hasMoved: seen && true } } : undefined;
   });
 }
 

@@ -1,5 +1,6 @@
 import { liftHold } from "../../app/merge/landing/holds.ts";
 import { AT_ONCE, askGate } from "../../app/merge/run-gate.ts";
+import { withLookIfItDies } from "../../app/merge/take-back.ts";
 import { requireWriter } from "../../app/pull/guards.ts";
 import { pauseWrites, resumeWrites } from "../../app/recovery/pause.ts";
 import { confirmLesson, forgetLesson } from "../../app/review/lessons.ts";
@@ -63,7 +64,9 @@ async function merge(request: ApiRequest, visit: Visit): Promise<string> {
   requireMayMerge(request);
   const services = await request.withGitHub();
   const asked = { autonomy: "auto", head, base, askedBy: person.login, askedAt: services.now() } as const;
-  return pullPagePath((await askGate(services, { ...ref, number }, asked, AT_ONCE)).proposal);
+  const pull = { ...ref, number };
+  const { proposal } = await withLookIfItDies(services, pull, () => askGate(services, pull, asked, AT_ONCE));
+  return pullPagePath(proposal);
 }
 
 async function sweep(request: ApiRequest, { context }: Visit): Promise<string> {
