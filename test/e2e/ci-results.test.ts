@@ -367,6 +367,8 @@ it("lets no run that ended first make up for one that began with it and timed ou
   pull.setCheck({ suite: "labeled" });
   shop.clock.advance(60 * MINUTE);
   pull.setCheck({ name: "windows", suite: "labeled", conclusion: "cancelled" });
+  shop.clock.advance(MINUTE);
+  pull.setCheck({ name: "report", posted: true });
   expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe("failing: windows");
 });
 

@@ -29,6 +29,7 @@ export type RawContext =
       name: string;
       status: string;
       conclusion: string | null;
+      completedAt: string | null;
       detailsUrl: string | null;
       checkSuite: RawSuite;
     }
@@ -52,7 +53,7 @@ const SUITE = `databaseId createdAt updatedAt status conclusion app { databaseId
 export function rollupFields(paging: string): string {
   return `statusCheckRollup { contexts(${paging}) { ${PAGE_INFO} nodes {
     __typename
-    ... on CheckRun { databaseId name status conclusion detailsUrl checkSuite { ${SUITE} } }
+    ... on CheckRun { databaseId name status conclusion completedAt detailsUrl checkSuite { ${SUITE} } }
     ... on StatusContext { context createdAt state targetUrl creator { __typename login } }
   } } }`;
 }
@@ -96,7 +97,7 @@ function stateOf({ status, conclusion }: Pick<RawSuite, "status" | "conclusion">
 }
 
 function originOf(raw: RawSuite): Omit<Check, "kind" | "name" | "attempt" | "state"> {
-  const { databaseId, createdAt, updatedAt, status, app, workflowRun } = raw;
+  const { databaseId, createdAt, app, workflowRun } = raw;
   return {
     source: app?.slug ?? "",
     appId: app?.databaseId,
@@ -104,7 +105,6 @@ function originOf(raw: RawSuite): Omit<Check, "kind" | "name" | "attempt" | "sta
     producer: workflowRun ? `workflow ${workflowRun.workflow.databaseId} ${workflowRun.event}` : `suite ${databaseId}`,
     suite: databaseId,
     since: Date.parse(createdAt),
-    until: status === "COMPLETED" ? Date.parse(updatedAt) : undefined,
     runId: workflowRun?.databaseId,
     event: workflowRun?.event,
   };
@@ -112,11 +112,12 @@ function originOf(raw: RawSuite): Omit<Check, "kind" | "name" | "attempt" | "sta
 
 export function toCheck(raw: RawContext): Check {
   if (raw.__typename === "CheckRun") {
-    const { name, databaseId: attempt, detailsUrl, checkSuite } = raw;
+    const { name, databaseId: attempt, completedAt, detailsUrl, checkSuite } = raw;
     const { app, databaseId: suite } = checkSuite;
     const isPosted = app?.slug === "github-actions" && !/\/actions\/runs\/\d+\/job/.test(detailsUrl ?? "");
     const origin = { ...originOf(checkSuite), ...(isPosted && { isPosted, producer: `posted ${suite}` }) };
-    return { kind: "run", name, ...origin, attempt, state: stateOf(raw), url: detailsUrl ?? undefined };
+    const until = completedAt ? Date.parse(completedAt) : undefined;
+    return { kind: "run", name, ...origin, attempt, until, state: stateOf(raw), url: detailsUrl ?? undefined };
   }
   return {
     kind: "status",
@@ -131,14 +132,18 @@ export function toCheck(raw: RawContext): Check {
   };
 }
 
-export function toWorkflowCheck(raw: RawSuite): Check {
-  const { databaseId: attempt, workflowRun } = raw;
+export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
+  const { databaseId: attempt, status, updatedAt, workflowRun } = raw;
+  // A check that is posted later updates the suite too.
+  const ends = jobs.flatMap(({ suite, isPosted, until }) => (suite === attempt && !isPosted && until) || []);
+  const endedAt = ends.length > 0 ? Math.max(...ends) : Date.parse(updatedAt);
   const name = workflowRun?.workflow.name ?? "a workflow";
   return {
     kind: "workflow",
     name,
     ...originOf(raw),
     attempt,
+    until: status === "COMPLETED" ? endedAt : undefined,
     state: stateOf(raw),
     url: workflowRun?.url,
   };

@@ -70,7 +70,7 @@ export async function readChecks(
   const jobs = [...listed, ...(await unlistedJobs(client, sha, workflows, listed))];
   // A job that GitHub counts, and lists nowhere, may have failed.
   const runs = workflows.map((suite) =>
-    toWorkflowCheck(lacksJobs(suite, jobs) ? { ...suite, status: "QUEUED" } : suite),
+    toWorkflowCheck(lacksJobs(suite, jobs) ? { ...suite, status: "QUEUED" } : suite, jobs),
   );
   const askedAgain = suites.filter((suite) => isAskedAgain(suite, listed)).map(({ databaseId }) => databaseId);
   return [
@@ -116,8 +116,8 @@ async function unlistedJobs(
     // GitHub lists no job at all of some runs, such as one that was started by hand.
     const newest = ids.length === 0 ? await newestJobIds(client, checkSuite) : undefined;
     const jobs = all.filter(({ id, check_suite }) => check_suite?.id === checkSuite.databaseId && !ids.includes(id));
-    for (const { id, name, status, conclusion, details_url: detailsUrl } of jobs) {
-      const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null };
+    for (const { id, name, status, conclusion, completed_at: completedAt, details_url: detailsUrl } of jobs) {
+      const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null, completedAt };
       const job = toCheck({ __typename: "CheckRun", databaseId: id, name, ...state, detailsUrl, checkSuite });
       const isEarlier = newest ? !newest.includes(id) : id < Math.max(...ids);
       unlisted.push(isEarlier ? { ...job, isEarlierAttempt: true } : job);

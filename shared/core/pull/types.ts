@@ -101,7 +101,7 @@ export interface Check {
   isAskedAgain?: true;
   /** When its suite began, which a rerun does not change, or when the status was set. */
   since: number;
-  /** When its suite ended, if it has. */
+  /** When it ended, if it has. */
   until?: number;
   /** `skipped` covers GitHub's `neutral` too: it gave no verdict. */
   state: "passed" | "skipped" | "pending" | "cancelled" | "failed";
