@@ -28,7 +28,7 @@ export function splitEntries(items: readonly string[]): string[] {
 function spellings(items: readonly string[]): string[] {
   // A line may be one path with a comma in it.
   const lines = items.flatMap((item) => (item.includes("\n") ? item.split("\n").map((line) => line.trim()) : []));
-  return [...splitEntries(items), ...lines.filter((line) => /^[^#]*\w, \w/.test(line))].flatMap((entry) => [
+  return [...splitEntries(items), ...lines.filter((line) => /^[^#]*[,;]/.test(line))].flatMap((entry) => [
     entry,
     ...entry
       .replace(/^(-|\*\s+)|\s+#.*/g, "")
@@ -161,7 +161,7 @@ function foldLabel(label: string): string {
 const PLAIN_ENTRY = /^(?:[\p{L}\p{M}\p{N}\p{Extended_Pictographic} _./*?{},[\]()@+#~&'"=%$:!<>^-]|\\[[\]])+$/u;
 
 /** Parentheses are read as part of a name, and `%` too. Here they look like a pattern's group, or a URL's escape. Braces do not count or range. */
-const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|%[0-9a-f]{2}|\{(\d+\}|[^,}]*\.\.)/i;
+const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|[\]}]\+|%[0-9a-f]{2}|\{(\d+\}|[^,}]*\.\.)/i;
 
 /** An empty list would switch its check off, where an absent one covers every path. */
 export function unclearWhen({ when }: { when?: readonly string[] }): string | undefined {

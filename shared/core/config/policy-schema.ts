@@ -39,7 +39,11 @@ export const duration = z
   .trim()
   .refine((written) => readDuration(written) !== undefined, DURATION_HELP);
 
-const timezone = text.refine(IANAZone.isValidZone, "expected a time zone, such as Europe/Berlin");
+// Abbreviations mislead: BST would be Bangladesh.
+const timezone = text.refine(
+  (zone) => /^(UTC|GMT)$|\//i.test(zone) && IANAZone.isValidZone(zone),
+  "expected a time zone, such as Europe/Berlin",
+);
 const moment = text.refine(
   (written) => readMoment(written, "start") !== undefined,
   "expected a date, such as 2027-12-20 or 2027-12-20T18:00",

@@ -91,6 +91,7 @@ it.each([
   ["docs/{2020..2025}/", true],
   ["docs/v[0-9]{4}/", true],
   [".", true],
+  ["docs/[Cc]++/", true],
   ["{docs/,web/}{legal/,hr/}", true],
   ["{docs/legal,docs/hr}/*.{md,txt}", false],
   ["docs/legal:docs/hr", true],
@@ -174,8 +175,8 @@ it.each([
     expect(["docs/Legal Terms/a.md", "docs/a.md"].map(matches)).toEqual([true, false]);
 });
 
-it("guards a path with a comma on a line of its own", () => {
-  expect(guardedPaths(["docs/hr/\ndocs/Terms, Conditions.md\n"])("docs/Terms, Conditions.md")).toBe(true);
+it.each(["docs/Qualité, sécurité.md", "docs/Terms;Conditions.md"])("guards %s on a line of its own", (path) => {
+  expect(guardedPaths([`docs/hr/\n${path}\n`])(path)).toBe(true);
 });
 
 it.each(["helper-agent", "other, helper-agent", "*-agent"])("knows an agent that is listed as %s", (entry) => {

@@ -38,6 +38,7 @@ it.each([
   ["gate:\n  windows: [{ days: Weekdays }]", 2, "such as Mon-Fri"],
   ["gate:\n  windows: [{ hours: 9-16 }]", 2, "such as 09:00-16:00"],
   ['gate:\n  windows: [{ hours: "9:00-5:00" }]', 2, "24-hour clock"],
+  ["gate:\n  windows: [{ days: Mon, timezone: BST }]", 2, "such as Europe/Berlin"],
   ["gate:\n  windows: [{ days: Mon, timezone: Berlin }]", 2, "such as Europe/Berlin"],
   ["gate:\n  freezes: [{ from: 2027-12-20, to: 2027-01-03 }]", 2, "it ends before it starts"],
   ["gate:\n  freezes: [{ from: 2027-02-30, to: 2027-03-03 }]", 2, "expected a date"],
