@@ -29,9 +29,11 @@ export function noRules(): BranchRules {
   };
 }
 
-export async function readBranchRules(client: RepositoryClient, branch: string): Promise<BranchRules | Unreadable> {
-  const { octokit, at } = client;
-  const [protection, rulesets] = await Promise.all([
+function readBoth(
+  { octokit, at }: RepositoryClient,
+  branch: string,
+): Promise<[{ data: Protection } | Unreadable | undefined, Rule[] | Unreadable | undefined]> {
+  return Promise.all([
     readOrExplain(octokit.repos.getBranchProtection({ ...at, branch }), "branch protection", "Administration: read"),
     readOrExplain(
       octokit.paginate(octokit.repos.getBranchRules, { ...at, branch, per_page: 100 }),
@@ -39,6 +41,18 @@ export async function readBranchRules(client: RepositoryClient, branch: string):
       "Metadata: read",
     ),
   ]);
+}
+
+/** Whether the branch is known to take a push from any writer, so that the App can do nothing there that they cannot. */
+export async function isOpenToWriters(client: RepositoryClient, branch: string): Promise<boolean> {
+  const [protection, rules = []] = await readBoth(client, branch);
+  const isHarmless = ({ type }: Rule) =>
+    /^(creation|deletion|non_fast_forward|required_signatures|copilot_code_review|\w+_pattern)$/.test(type);
+  return !protection && !("unreadable" in rules) && rules.every(isHarmless);
+}
+
+export async function readBranchRules(client: RepositoryClient, branch: string): Promise<BranchRules | Unreadable> {
+  const [protection, rulesets] = await readBoth(client, branch);
   if (protection && "unreadable" in protection) return protection;
   if (rulesets && "unreadable" in rulesets) return rulesets;
   const rules = noRules();

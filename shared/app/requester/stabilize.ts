@@ -1,6 +1,8 @@
-import { readBranchRules } from "../../adapters/github/branch-rules.ts";
+import { accessOf } from "../../adapters/github/access.ts";
+import { isOpenToWriters, readBranchRules } from "../../adapters/github/branch-rules.ts";
 import { compare } from "../../adapters/github/files.ts";
 import { updateBranch } from "../../adapters/github/merging.ts";
+import { readRepository } from "../../adapters/github/repository.ts";
 import { isApprovalDismissed } from "../../core/gate/approvals.ts";
 import { standingVerdicts } from "../../core/pull/discussion.ts";
 import type { PullContext } from "../pull/open-pull.ts";
@@ -33,6 +35,8 @@ export async function stabilize(context: PullContext, { isSweep }: { isSweep: bo
     return { status: "blocked", reason: "the branch is behind, and Signalbox never pushes to a bot's branch" };
   const loss = isSweep && (await whatAnUpdateWouldLose(context));
   if (loss) return { status: "blocked", reason: `the branch is behind, but updating it would lose ${loss}` };
+  const bar = await whyNotPush(context, isSweep);
+  if (bar) return { status: "blocked", reason: `the branch is behind, but ${bar}` };
 
   const { refused } = await updateBranch(client, pull);
   if (refused)
@@ -41,6 +45,16 @@ export async function stabilize(context: PullContext, { isSweep }: { isSweep: bo
       : { status: "blocked", reason: `GitHub refused the update: ${refused}` };
   await changeRequesterState(records, () => ({ updatedHead: `${pull.head} ${pull.baseSha}` }));
   return updated;
+}
+
+/** An update merges the base into the head with no gate, and a reader can open a pull request from any branch into any other. */
+async function whyNotPush({ client, pull, state }: PullContext, isSweep: boolean): Promise<string | undefined> {
+  if (state.pausedBy) return "Signalbox is paused here";
+  if (pull.isFork) return undefined;
+  if (isSweep && (await accessOf(client, pull.author.login)) !== "write") return "the author may not push to it";
+  const { defaultBranch } = await readRepository(client);
+  const isOpen = pull.headBranch !== defaultBranch && (await isOpenToWriters(client, pull.headBranch));
+  return isOpen ? undefined : "Signalbox pushes to no branch that is the default, or may be protected";
 }
 
 async function isUpdateRequired({ client, pull }: PullContext): Promise<boolean> {

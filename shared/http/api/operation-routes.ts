@@ -128,6 +128,7 @@ function addRequesterRoutes(app: App): void {
     [nothing, stabilized],
     (context, person) => {
       requireAuthorOrWriter(context, person);
+      if (!context.pull.isFork) requireWriter(person);
       return stabilize(context, { isSweep: false });
     },
   );
