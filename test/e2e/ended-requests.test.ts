@@ -428,3 +428,41 @@ it("withdraws the approval of a request that a dying dashboard call ended", asyn
   await pass(shop, 6 * MINUTE);
   expect(pull.reviews[0].state).toBe("DISMISSED");
 });
+
+it("keeps a writer's sweep to the repository that they could write to, though another takes its name", async () => {
+  const shop = await startShop({ model: "none", manual: true });
+  const other = await shop.github.createRepository({ name: "acme/next", files: npmFiles(VERSIONS) });
+  const pull = await other.openPullRequest({
+    files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }),
+    author: "dependabot[bot]",
+  });
+  await shop.during(() => pull.setCheck());
+  const headers = { authorization: `Bearer ${shop.github.userToken("contributor")}` };
+  const body = JSON.stringify({ flow: "pr-steward", ...AUTO, repos: ["acme/shop"] });
+  expect((await shop.api("/v1/sweeps", { method: "POST", headers, body })).status).toBe(202);
+  shop.repo.rename("shop-old");
+  other.rename("shop");
+  await pass(shop, 5 * MINUTE);
+  expect(pull.merged).toBe(false);
+});
+
+it("lets no sweep whose head has gone replace the request that an approval stands on", async () => {
+  const shop = await startShop({ model: "none", manual: true });
+  const pull = await shop.openBump();
+  await shop.during(() => pull.setCheck(RUNNING));
+  await shop.sweep("pr-steward", AUTO);
+  shop.clock.advance(HOUR);
+  shop.github.intercept({
+    match: ({ route }) => route.includes("dependabot/alerts"),
+    fault: "502-before",
+    async before() {
+      await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }), message: "Bump again" });
+      pull.setCheck();
+    },
+  });
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
+  await shop.sweep("pr-steward", AUTO);
+  await pass(shop, 20 * MINUTE);
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(pull.merged).toBe(true);
+});

@@ -7,7 +7,7 @@ export interface SecretFormats {
   settings: {
     v: 1;
     settings: SettingsInput;
-    /** The repositories in which a schedule merges bumps. Only doctor reads it. */
+    /** The repositories in which a schedule merges bumps, and so a security fix may be hurried. */
     autoRepos?: string[];
     /** The prop of that name, where it is given. Only doctor reads it. */
     concurrency?: Partial<Record<QueueName, number>>;

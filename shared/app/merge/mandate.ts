@@ -55,6 +55,6 @@ export function keepsWaiting({ sweepId }: Mandate, { facts, rails, landed }: Att
   const isOver =
     rails.some(({ isFinal }) => isFinal) ||
     isHeldFor(rails, "paused", "draft", "not-open", "opted-out", "interrupted", "base-changed", "approval-dismissed");
-  if (landed || isOver || facts.interruption) return false;
+  if (landed || isOver || facts.interruption || facts.expected.head !== facts.pull.head) return false;
   return sweepId !== undefined || refusals(rails).every(({ status }) => status === "wait");
 }

@@ -107,7 +107,12 @@ function yieldsToEarlier(
   // A person's request allows more than a sweep's, so a sweep neither replaces nor renews it.
   if (isQueuedByUs(context, earlier) && !earlier?.sentWith?.sweepId) return true;
   if (autonomy !== "auto") return false;
-  return isOvertaken(context, askedAt) || (standing !== undefined && (standing.sweepId ?? sweepId) === sweepId);
+  const { sweepSaw } = context.state;
+  const hasLostHead = sweepSaw?.sweepId === sweepId && sweepSaw.head !== context.pull.head;
+  return (
+    isOvertaken(context, askedAt) ||
+    (standing !== undefined && (hasLostHead || (standing.sweepId ?? sweepId) === sweepId))
+  );
 }
 
 /** Brings the result up to date after an event. It acts only on a mandate. */

@@ -1,5 +1,5 @@
 import type { Sweep } from "../../adapters/store/records.ts";
-import { fullName, type JobOf } from "../../core/jobs/jobs.ts";
+import { fullName, type JobOf, type RepositoryRef } from "../../core/jobs/jobs.ts";
 import { HOUR } from "../../util/time.ts";
 import type { Services } from "../runtime/services.ts";
 import { covers } from "./discover.ts";
@@ -33,12 +33,17 @@ export async function sweepOneFix(services: Services, { pull, look }: JobOf<"swe
   return `started sweep ${sweepId}`;
 }
 
-export async function startSweep(services: Services, request: SweepRequest): Promise<string> {
+/** `checked` has the repositories to which the caller proved access, since a name can pass to another meanwhile. */
+export async function startSweep(
+  services: Services,
+  request: SweepRequest,
+  checked?: ReadonlyMap<string, RepositoryRef>,
+): Promise<string> {
   const sweepId = await openSweep(services, request);
   const names = request.repos && [...new Map(request.repos.map((name) => [name.toLowerCase(), name])).values()];
   const jobs: TaskJob[] = (names ?? [])
     .filter((name) => !name.includes("*"))
-    .map((name) => ({ kind: "sweep-repository", sweepId, name }));
+    .map((name) => ({ kind: "sweep-repository", sweepId, name, repository: checked?.get(name) }));
   if (!names || jobs.length < names.length) jobs.push({ kind: "sweep-installations", sweepId, page: 1 });
   await addTasks(services, jobs);
   return sweepId;

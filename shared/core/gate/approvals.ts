@@ -1,5 +1,5 @@
 import { standingVerdicts } from "../pull/discussion.ts";
-import { isListed, sameLogin } from "../pull/logins.ts";
+import { isKnownAgent, sameLogin } from "../pull/logins.ts";
 import type { Pull, Review } from "../pull/types.ts";
 import { isClean } from "../pull/watch.ts";
 import { isVersionOnlyBump } from "./bumps.ts";
@@ -63,7 +63,7 @@ type Approvable = Pick<GateFacts, "pull" | "settings">;
 export function approvingWriters({ pull, settings }: Approvable, heads: readonly string[]): string[] {
   return standingVerdicts(pull)
     .filter(({ state, commit = "", authorCanPush }) => state === "APPROVED" && heads.includes(commit) && authorCanPush)
-    .filter(({ author }) => !author.isBot && !isListed(author.login, settings.knownAgentLogins))
+    .filter(({ author }) => !author.isBot && !isKnownAgent(author.login, settings.knownAgentLogins))
     .map(({ author }) => author.login)
     .filter((login) => !sameLogin(login, pull.author.login));
 }

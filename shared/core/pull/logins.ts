@@ -18,7 +18,12 @@ export function isListedBot(actor: Actor, bots: readonly string[]): boolean {
 /** An entry spelled as a bot matches only that bot, never a person with the same bare name. */
 export function isListed(login: string, list: readonly string[]): boolean {
   const isBot = login.endsWith("[bot]");
-  return list
-    .flatMap((item) => item.split(/[\s,]+/))
-    .some((entry) => matchesText(bareLogin(login), [bareLogin(entry)]) && (isBot || !/^app\/|\[bot\]$/i.test(entry)));
+  return list.some((entry) => bareLogin(entry) === bareLogin(login) && (isBot || !/^app\/|\[bot\]$/i.test(entry)));
+}
+
+/** An agent that is missed would approve as a person, so an entry may also be a list or have `*` in it. */
+export function isKnownAgent(login: string, items: readonly string[]): boolean {
+  const entries = items.flatMap((item) => item.split(/[\s,]+/));
+  const patterns = entries.filter((entry) => entry.includes("*"));
+  return isListed(login, entries) || matchesText(login, patterns);
 }

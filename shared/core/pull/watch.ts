@@ -1,7 +1,7 @@
 import { someOf } from "../../util/text.ts";
 import { standingVerdicts } from "./discussion.ts";
 import { baseKeyOf } from "./history.ts";
-import { isListed } from "./logins.ts";
+import { isKnownAgent } from "./logins.ts";
 import type { Pull, Review } from "./types.ts";
 
 export const VERBS = ["abandoned", "none", "hold-for-human", "approved", "wait", "re-review"] as const;
@@ -66,12 +66,12 @@ export function watchPull(pull: Pull, { maxRounds, knownAgentLogins }: WatchRule
 export function humanReviewHold(pull: Pull, knownAgentLogins: readonly string[]): string | undefined {
   const asked = pull.reviewRequests
     .map(({ reviewer }) => reviewer)
-    .filter((login) => !isListed(login, knownAgentLogins));
+    .filter((login) => !isKnownAgent(login, knownAgentLogins));
   if (asked.length > 0) return `a review is in flight: waiting for ${someOf(asked)}`;
   const objectors = standingVerdicts(pull)
     .filter(
       ({ state, isOurs, author }) =>
-        state === "CHANGES_REQUESTED" && !isOurs && !isListed(author.login, knownAgentLogins),
+        state === "CHANGES_REQUESTED" && !isOurs && !isKnownAgent(author.login, knownAgentLogins),
     )
     .map(({ author }) => author.login);
   return objectors.length > 0 ? `changes were requested by ${someOf(objectors)}` : undefined;

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { bootstrapLabels } from "../../app/commands/labels.ts";
 import { requireWriter } from "../../app/pull/guards.ts";
 import { startSweep } from "../../app/sweep/start.ts";
+import type { RepositoryRef } from "../../core/jobs/jobs.ts";
 import { Refused } from "../../util/errors.ts";
 import { type ApiRequest, repositoryToActOn, requireMayMerge } from "./caller.ts";
 import { type App, addRoute } from "./route.ts";
@@ -12,17 +13,17 @@ export async function askForSweep(request: ApiRequest, asked: z.output<typeof sw
   const { caller } = request;
   const { flow, autonomy, repos, discover } = asked;
   if (autonomy === "auto") requireMayMerge(request);
+  const checked = new Map<string, RepositoryRef>();
   if (!caller.isOperator) {
     if (!repos) throw new Refused("forbidden", "Name the repositories. Only the operator can sweep them all.");
-    for (const name of repos) requireWriter((await repositoryToActOn(request, name)).person);
+    for (const name of repos) {
+      const { ref, person } = await repositoryToActOn(request, name);
+      requireWriter(person);
+      checked.set(name, ref);
+    }
   }
-  return startSweep(await request.withGitHub(), {
-    flow,
-    autonomy,
-    repos,
-    askedBy: caller.login,
-    discoverOnly: discover,
-  });
+  const sweep = { flow, autonomy, repos, askedBy: caller.login, discoverOnly: discover };
+  return startSweep(await request.withGitHub(), sweep, checked);
 }
 
 export function addSweepRoutes(app: App): void {

@@ -7,7 +7,7 @@ import {
   unclearEntry,
   unclearLabel,
 } from "../../../shared/core/config/entries.ts";
-import { isListed } from "../../../shared/core/pull/logins.ts";
+import { isKnownAgent } from "../../../shared/core/pull/logins.ts";
 import { pathMatcher } from "../../../shared/util/globs.ts";
 
 it.each([
@@ -180,5 +180,5 @@ it.each(["docs/Qualité, sécurité.md", "docs/Terms;Conditions.md"])("guards %s
 });
 
 it.each(["helper-agent", "other, helper-agent", "*-agent"])("knows an agent that is listed as %s", (entry) => {
-  expect(["helper-agent", "maintainer"].map((login) => isListed(login, [entry]))).toEqual([true, false]);
+  expect(["helper-agent", "maintainer"].map((login) => isKnownAgent(login, [entry]))).toEqual([true, false]);
 });

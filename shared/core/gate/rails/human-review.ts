@@ -1,6 +1,6 @@
 import { someOf } from "../../../util/text.ts";
 import { standingVerdicts } from "../../pull/discussion.ts";
-import { isListed } from "../../pull/logins.ts";
+import { isKnownAgent } from "../../pull/logins.ts";
 import { isApprovalDismissed } from "../approvals.ts";
 import { isVersionOnlyBump } from "../bumps.ts";
 import { BY_HAND, fail, pass, wait } from "../results.ts";
@@ -23,7 +23,7 @@ export function humanReviewRail(facts: GateFacts): RailResult {
   const asked = pull.reviewRequests
     .filter(
       ({ reviewer, asCodeOwner }) =>
-        !isListed(reviewer, settings.knownAgentLogins) && !(asCodeOwner && mayIgnoreOwners(facts)),
+        !isKnownAgent(reviewer, settings.knownAgentLogins) && !(asCodeOwner && mayIgnoreOwners(facts)),
     )
     .map(({ reviewer }) => reviewer);
   if (asked.length > 0)
