@@ -32,3 +32,10 @@ it.each([
     expect(await isUpdated()).toBe(mayUpdate);
   }
 });
+
+it("asks for no update of a branch in another repository, which need not be its author's", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { fork: true });
+  await shop.repo.commit({ files: { "docs/b.md": "b\n" } });
+  expect((await shop.post(pull, "stabilize")).reason).toContain("never pushes to another repository");
+});

@@ -50,7 +50,7 @@ export async function stabilize(context: PullContext, { isSweep }: { isSweep: bo
 /** An update merges the base into the head with no gate, and a reader can open a pull request from any branch into any other. */
 async function whyNotPush({ client, pull, state }: PullContext, isSweep: boolean): Promise<string | undefined> {
   if (state.pausedBy) return "Signalbox is paused here";
-  if (pull.isFork) return undefined;
+  if (pull.isFork) return "Signalbox never pushes to another repository";
   if (isSweep && (await accessOf(client, pull.author.login)) !== "write") return "the author may not push to it";
   const { defaultBranch } = await readRepository(client);
   const isOpen = pull.headBranch !== defaultBranch && (await isOpenToWriters(client, pull.headBranch));

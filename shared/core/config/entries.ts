@@ -5,9 +5,10 @@ import { isValidGlob, matchesName, matchesText, pathMatcher } from "../../util/g
 /** A line break or a comma, but not the comma in `{a,b}`. */
 const BETWEEN_ENTRIES = /\n|[,;](?![^{]*\})/;
 
-export const ECOSYSTEM_PREFIX = /^(pkg:\w+\/|node_modules\/|(npm|pip|pypi|cargo|gem|go|maven|nuget|composer|docker):)/i;
+export const ECOSYSTEM_PREFIX =
+  /^(pkg:\w+\/|node_modules\/|(npm|pnpm|yarn|bun|pip|pypi|poetry|uv|cargo|gem|bundler|go|maven|gradle|nuget|composer|docker|actions|pre-commit|toolchain):)/i;
 
-const USUAL_HOST = /^(docker\.io\/(library\/)?|https:\/\/github\.com\/)/i;
+const USUAL_HOST = /^(docker\.io\/(library\/)?|(https:\/\/)?github\.com\/)/i;
 
 const LONE_ALTERNATIVE = /\{([^,{}]*)\}/g;
 
@@ -45,7 +46,7 @@ function readings(items: readonly string[]): string[] {
   const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_-]\/?)\.[*+]/gu, "*"));
   const words = [...entries, ...meant]
     .flatMap((entry) => entry.split(/\s+/))
-    .map((word) => word.replace(/^["'[]+|["'\]]+$/g, ""));
+    .map((word) => word.replace(/^["'[]+|["'\]]+$|["']:.*/g, ""));
   // `org.slf4j:` and `docs/legal/.` each name all that is under them.
   const bare = words.map((word) => word.replace(/(?<=[\p{L}\p{N}])(?::|\/\.)$/u, ""));
   return [
@@ -101,6 +102,10 @@ export function foldSeparators(name: string): string {
   return name.replace(/[-_.]+/g, "-");
 }
 
+function prefixesOf(name: string): string[] {
+  return name.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+}
+
 /** Also matches an entry that carries a version, a Go module at any major, a Maven artifact, or a part of an action. */
 export function guardedNames(items: readonly string[]): (name: string) => boolean {
   const plain = readings(items).flatMap((entry) => [
@@ -109,23 +114,22 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
       .replace(ECOSYSTEM_PREFIX, "")
       .replace(USUAL_HOST, "")
       .replace(LONE_ALTERNATIVE, "$1")
-      .replace(/^\.(?=\*)|:\*$|\/(\.\.\.)?$|:jar\b.*/g, ""),
+      .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|:jar\b.*/g, ""),
   ]);
   const written = plain.flatMap((entry) => [
     entry,
-    entry.replace(/(?<=.)[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
+    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
     entry.replace("/", ":"),
     // An image's tag, but not the artifact after a Maven group.
     entry.replace(/^([^.:]+|.*\/[^:]+):[\w.-]+$/, "$1"),
   ]);
   const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);
   return (name) => {
-    const parts = name.normalize().split("/");
     const short = name
       .replace(USUAL_HOST, "")
       .replace(/^library\/|\.(v\d+|git)$/, "")
       .replace(/^@jsr\/(.+?)__/, "@$1/");
-    const names = [...parts.map((_, index) => parts.slice(0, index + 1).join("/")), ...name.split(":"), short];
+    const names = [...prefixesOf(name.normalize()), ...prefixesOf(short), ...name.split(":")];
     return names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns));
   };
 }

@@ -53,15 +53,13 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
         state === "skipped" && !isPosted && troubled.some((job) => job.producer === producer),
     )
     .filter((skip) => !isGone(skip, checks) && !unfinished.some((run) => follows(run, skip)));
-  const failedJobs = newest
-    .filter((job) => job.state === "pending" || !isKnown(job))
-    .filter((job) => lastFailed(job, checks));
-  const failedBare = runs
+  const retriedJobs = newest.filter(
+    (job) => (job.state === "pending" || !isKnown(job)) && !isIgnored(job.name) && lastFailed(job, checks),
+  );
+  const retriedRuns = runs
     .filter((run) => run.state === "failed" && !isKnown(run) && !isSettled(run, checks, isIgnored))
-    .filter(
-      (run) => !checks.some(({ kind, suite, state }) => kind === "run" && suite === run.suite && state === "failed"),
-    );
-  const retried = [...failedJobs.filter(({ name }) => !isIgnored(name)), ...failedBare];
+    .filter((run) => !retriedJobs.some(({ producer }) => producer === run.producer));
+  const retried = [...retriedJobs, ...retriedRuns];
   return { standing: [...standing, ...unexplained], ignored, stranded, retried };
 }
 

@@ -7,6 +7,7 @@ import {
   unclearEntry,
   unclearLabel,
 } from "../../../shared/core/config/entries.ts";
+import { ECOSYSTEMS } from "../../../shared/core/config/policy-schema.ts";
 import { isKnownAgent } from "../../../shared/core/pull/logins.ts";
 import { pathMatcher } from "../../../shared/util/globs.ts";
 
@@ -48,10 +49,14 @@ it.each([
   "typing_extensions!=4.1",
   "typing_extensions^4",
   "typing.*",
+  "typing_extensions:^4",
+  "typing_extensions:>=4",
+  '"typing_extensions": "^4.0.0",',
+  '"typing_extensions":"^4.0.0"',
+  ...ECOSYSTEMS.map((ecosystem) => `${ecosystem}:typing_extensions`),
   "-typing_extensions",
   "{typing_extensions}",
   ".*extens.*",
-  "pip:typing_extensions",
   "pkg:pypi/typing_extensions",
   "typing_extensions:*",
   "typing_extensions: pinned",
@@ -61,6 +66,9 @@ it.each([
 
 it.each([
   ["@types/", "@types/node"],
+  ["https://github.com/aws/aws-sdk-go", "github.com/aws/aws-sdk-go/v2"],
+  ["github.com/psf/black", "https://github.com/psf/black"],
+  ["https://github.com/psf/black.git", "https://github.com/psf/black"],
   ["@std/path", "@jsr/std__path"],
   ["example/lint", "https://github.com/example/lint.git"],
   ["github.com/aws/", "github.com/aws/aws-sdk-go"],
