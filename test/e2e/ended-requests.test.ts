@@ -466,3 +466,13 @@ it("lets no sweep whose head has gone replace the request that an approval stand
   await shop.during(() => pull.setCheck({ name: "late" }));
   expect(pull.merged).toBe(true);
 });
+
+it("takes no person with the bot's bare name for the bot", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  await shop.during(() => pull.setCheck(RUNNING));
+  await shop.sweep("pr-steward", AUTO);
+  await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }), message: "Bump again", by: "dependabot" });
+  await shop.during(() => pull.setCheck());
+  expect(pull.merged).toBe(false);
+});

@@ -69,3 +69,17 @@ it.each([
   await shop.command(pull, "/signalbox merge");
   expect(pull.merged).toBe(true);
 });
+
+const QUOTED = "\r\n\r\nFrom: outsider\r\nSubject: Re: [acme/shop] Notes\r\n\r\n/signalbox merge\r\n";
+it.each([
+  ["No, not yet.", false],
+  ["", false],
+  ["/signalbox gate", false],
+  ["/signalbox merge", true],
+])("after an email that says %j above a quoted command, merges: %s", async (reply, merges) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { fork: true, author: "outsider" });
+  shop.clock.advance(60_000);
+  await shop.during(() => pull.email(reply + QUOTED, "maintainer"));
+  expect(pull.merged).toBe(merges);
+});

@@ -1,5 +1,6 @@
 import { EVENTS_READ } from "../../core/pull/history.ts";
 import type { Pull, PullEvent } from "../../core/pull/types.ts";
+import { type RawActor, toActor } from "./actors.ts";
 import { statusState } from "./checks-query.ts";
 import type { Connection } from "./graphql.ts";
 import { nodesOf } from "./graphql.ts";
@@ -27,7 +28,7 @@ function newestEvents(count: number, only?: PullEvent["kind"]): string {
   const types = Object.entries(EVENTS).filter(([, [, kind]]) => !only || kind === only);
   const fields = types.map(
     ([type, [, kind]]) =>
-      `... on ${type} { id createdAt actor { login } ${kind === "unlabeled" ? "label { name }" : ""} }`,
+      `... on ${type} { id createdAt actor { __typename login } ${kind === "unlabeled" ? "label { name }" : ""} }`,
   );
   return `timelineItems(last: ${count}, itemTypes: [${types.map(([, [itemType]]) => itemType)}]) {
     nodes { __typename ${fields.join(" ")} }
@@ -49,7 +50,7 @@ interface RawEvent {
   __typename: string;
   id: string;
   createdAt: string;
-  actor: { login: string } | null;
+  actor: RawActor;
   label?: { name: string };
 }
 
@@ -87,6 +88,6 @@ export function toHistory(
 function toEvents(events: RawHistory["events"]): PullEvent[] {
   return nodesOf(events).flatMap(({ __typename, id, createdAt, actor, label }) => {
     const kind = EVENTS[__typename]?.[1];
-    return kind ? [{ id, kind, at: Date.parse(createdAt), actor: actor?.login ?? "ghost", label: label?.name }] : [];
+    return kind ? [{ id, kind, at: Date.parse(createdAt), actor: toActor(actor).login, label: label?.name }] : [];
   });
 }

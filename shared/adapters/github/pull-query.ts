@@ -1,4 +1,5 @@
 import type { Pull, Review } from "../../core/pull/types.ts";
+import type { RawActor } from "./actors.ts";
 import type { RawChecks } from "./checks-query.ts";
 import { type Connection, PAGE_INFO } from "./graphql.ts";
 import type { RawHistory, RawParents } from "./pull-history.ts";
@@ -7,7 +8,6 @@ import type { RawStamp } from "./rules-stamp.ts";
 
 /** The GraphQL that reads a pull request, beside the shape of its answer. */
 
-export type RawActor = { __typename: string; login: string } | null;
 type RawUser = { user: { login: string } | null } | null;
 
 export interface RawWritten {
@@ -16,6 +16,7 @@ export interface RawWritten {
   body: string;
   url: string;
   createdAt: string;
+  createdViaEmail: boolean;
 }
 
 export interface RawNodes {
@@ -81,7 +82,7 @@ export type RawPull = RawOutline &
   };
 
 const ACTOR = "{ __typename login }";
-export const WRITTEN = `fullDatabaseId author ${ACTOR} body url createdAt`;
+export const WRITTEN = `fullDatabaseId author ${ACTOR} body url createdAt createdViaEmail`;
 
 function nodeFields(size: number): Record<keyof RawNodes, string> {
   return {

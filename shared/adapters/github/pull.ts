@@ -2,8 +2,9 @@ import type { ConfigFile } from "../../core/config/paths.ts";
 import { CONFIG_PATHS } from "../../core/config/paths.ts";
 import { sameLogin } from "../../core/pull/logins.ts";
 import { readMarker } from "../../core/pull/marker.ts";
-import type { Actor, Commit, MergeMethod, Pull, PullOutline, Thread, Written } from "../../core/pull/types.ts";
+import type { Commit, MergeMethod, Pull, PullOutline, Thread, Written } from "../../core/pull/types.ts";
 import { Gone } from "../../util/errors.ts";
+import { toActor } from "./actors.ts";
 import { CHECKS_UNREADABLE, readChecks } from "./checks.ts";
 import { checksFields, isForbiddenCheck, type RawChecks } from "./checks-query.ts";
 import type { RepositoryClient } from "./client.ts";
@@ -21,7 +22,6 @@ import {
   connectionFields,
   detailFields,
   OUTLINE_FIELDS,
-  type RawActor,
   type RawNodes,
   type RawOutline,
   type RawPull,
@@ -234,18 +234,21 @@ async function toThread(client: RepositoryClient, raw: RawNodes["reviewThreads"]
   };
 }
 
-function toActor(raw: RawActor): Actor {
-  const isBot = raw?.__typename === "Bot";
-  const login = raw?.login ?? "ghost";
-  return { login: isBot && !login.endsWith("[bot]") ? `${login}[bot]` : login, isBot };
-}
-
 function toWritten(client: RepositoryClient, raw: RawWritten): Written {
   const author = toActor(raw.author);
   const isOurs = sameLogin(author.login, client.self);
   const marker = isOurs ? readMarker(raw.body) : undefined;
   const { body, url } = raw;
-  return { id: Number(raw.fullDatabaseId), author, body, url, createdAt: Date.parse(raw.createdAt), isOurs, marker };
+  return {
+    id: Number(raw.fullDatabaseId),
+    author,
+    body,
+    url,
+    createdAt: Date.parse(raw.createdAt),
+    isEmail: raw.createdViaEmail,
+    isOurs,
+    marker,
+  };
 }
 
 /** After a force push GitHub can move a review to the new head. Our marker says which one it was given for. */

@@ -35,6 +35,7 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
     const command = commandIn(body, thread);
     if (!command) return "a reply, which the audit reads";
     if (GRANTS.includes(command.name) && isTakenBack(context, job, thread)) return "deleted or edited since";
+    if (command.name !== "pause" && mayBeQuoted(thread ?? context.pull, job)) return "quoted in an email";
     const key = answerKey(commentId, isInThread);
     return answerOnce(context, job.author, { ...command, key, thread, at: job.createdAt }, async () => {
       // A pause must not wait on a courtesy.
@@ -42,6 +43,15 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
         await acknowledge(context.client, commentId).catch((error) => services.log("warn", messageOf(error)));
     });
   });
+}
+
+/** Mail programs quote in many ways, some with no mark, so only an email's first line is known to be its sender's. */
+function mayBeQuoted({ comments }: Pick<Thread, "comments">, { commentId, body }: JobOf<"comment">): boolean {
+  const [firstLine = ""] = body.trim().split(/[\r\n]/);
+  return (
+    comments.some(({ id, isEmail }) => id === commentId && isEmail) &&
+    commandIn(firstLine)?.name !== commandIn(body)?.name
+  );
 }
 
 /** A delivery can come days late, with the words as they were first written. */

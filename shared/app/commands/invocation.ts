@@ -1,7 +1,7 @@
 import { newestPulls } from "../../adapters/github/pull.ts";
 import type { ParsedCommand } from "../../core/commands/parse.ts";
 import { EVENTS_READ } from "../../core/pull/history.ts";
-import { bareLogin } from "../../core/pull/logins.ts";
+import { sameLogin } from "../../core/pull/logins.ts";
 import type { Pull, Thread } from "../../core/pull/types.ts";
 import { Refused } from "../../util/errors.ts";
 import { MINUTE } from "../../util/time.ts";
@@ -54,7 +54,7 @@ export function wasSeenBefore({ pull, state: { seen } }: PullContext, at: number
 
 /** A force push can remove a head that we never saw. A bot's own rebase makes no lookalike. */
 function mayHaveLostCommits({ events, author }: Pull): boolean {
-  const isRebase = (actor: string) => author.isBot && bareLogin(actor) === bareLogin(author.login);
+  const isRebase = (actor: string) => author.isBot && sameLogin(actor, author.login);
   return events.length >= EVENTS_READ || events.some(({ kind, actor }) => kind === "force-pushed" && !isRebase(actor));
 }
 

@@ -3,7 +3,7 @@ import { unansweredPauses } from "../../core/commands/unanswered.ts";
 import { fixedAlerts } from "../../core/gate/alerts.ts";
 import { isHeldFor, obstacles } from "../../core/gate/results.ts";
 import { lastEventIdOf } from "../../core/pull/history.ts";
-import { bareLogin } from "../../core/pull/logins.ts";
+import { sameLogin } from "../../core/pull/logins.ts";
 import { matchesName } from "../../util/globs.ts";
 import { HOUR, MINUTE } from "../../util/time.ts";
 import { hintAt } from "../pull/hints.ts";
@@ -104,7 +104,7 @@ export async function hurrySecurityFix(
     state.pausedAt ||
     state.commandAt ||
     pull.reviews.some((review) => review.isOurs && review.state === "DISMISSED") ||
-    pull.events.some(({ actor }) => bareLogin(actor) !== bareLogin(pull.author.login));
+    pull.events.some(({ actor }) => !sameLogin(actor, pull.author.login));
   if (state.urgentHead || state.sweepSaw || isSteered) return;
   const { autoRepos = [] } = await services.secrets.read("settings");
   if (!matchesName(pull.repository, autoRepos)) return;

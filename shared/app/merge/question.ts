@@ -5,7 +5,7 @@ import type { GateFacts, Operation } from "../../core/gate/types.ts";
 import type { Moment } from "../../core/pull/history.ts";
 import { eventsSince, lastEventIdOf, timeOfLast } from "../../core/pull/history.ts";
 import { hasLabel, isOptedIn } from "../../core/pull/labels.ts";
-import { bareLogin, isListed, isListedBot } from "../../core/pull/logins.ts";
+import { isListed, isListedBot, sameLogin } from "../../core/pull/logins.ts";
 import { DAY } from "../../util/time.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 /** How long an `auto` waits in a mandate, a job queue or a dead-letter queue, and how long again in the merge queue. */
@@ -110,7 +110,7 @@ export function interruptionOf(context: PullContext, question: GateQuestion): st
   const ending = events.find(({ kind, actor, label = "" }) => {
     if (kind === "unlabeled")
       return dependsOnLabel(context, question) && hasLabel({ labels: [label] }, config.requester.label);
-    return !(kind === "force-pushed" && question.followsRebases && bareLogin(actor) === bareLogin(pull.author.login));
+    return !(kind === "force-pushed" && question.followsRebases && sameLogin(actor, pull.author.login));
   });
   if (ending) return `it was ${ending.kind} by ${ending.actor}`;
   // Like a pause, these also stop a sweep that has begun but not yet come here.

@@ -1,5 +1,6 @@
+import { isKnownAgent } from "../pull/agents.ts";
 import { standingVerdicts } from "../pull/discussion.ts";
-import { isKnownAgent, sameLogin } from "../pull/logins.ts";
+import { sameLogin } from "../pull/logins.ts";
 import type { Pull, Review } from "../pull/types.ts";
 import { isClean } from "../pull/watch.ts";
 import { isVersionOnlyBump } from "./bumps.ts";

@@ -1,4 +1,3 @@
-import { matchesText } from "../../util/globs.ts";
 import type { Actor } from "./types.ts";
 
 /** `dependabot[bot]`, `app/dependabot` and `@Dependabot` all name `dependabot`. */
@@ -19,11 +18,4 @@ export function isListedBot(actor: Actor, bots: readonly string[]): boolean {
 export function isListed(login: string, list: readonly string[]): boolean {
   const isBot = login.endsWith("[bot]");
   return list.some((entry) => bareLogin(entry) === bareLogin(login) && (isBot || !/^app\/|\[bot\]$/i.test(entry)));
-}
-
-/** An agent that is missed would approve as a person, so an entry may also be a list or have `*` in it. */
-export function isKnownAgent(login: string, items: readonly string[]): boolean {
-  const entries = items.flatMap((item) => item.split(/[\s,]+/));
-  const patterns = entries.filter((entry) => entry.includes("*"));
-  return isListed(login, entries) || matchesText(login, patterns);
 }

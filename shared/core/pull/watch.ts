@@ -1,7 +1,7 @@
 import { someOf } from "../../util/text.ts";
+import { isKnownAgent } from "./agents.ts";
 import { standingVerdicts } from "./discussion.ts";
 import { baseKeyOf } from "./history.ts";
-import { isKnownAgent } from "./logins.ts";
 import type { Pull, Review } from "./types.ts";
 
 export const VERBS = ["abandoned", "none", "hold-for-human", "approved", "wait", "re-review"] as const;

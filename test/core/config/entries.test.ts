@@ -8,7 +8,7 @@ import {
   unclearLabel,
 } from "../../../shared/core/config/entries.ts";
 import { ECOSYSTEMS } from "../../../shared/core/config/policy-schema.ts";
-import { isKnownAgent } from "../../../shared/core/pull/logins.ts";
+import { isKnownAgent } from "../../../shared/core/pull/agents.ts";
 import { pathMatcher } from "../../../shared/util/globs.ts";
 
 it.each([

@@ -123,6 +123,11 @@ export class SandboxPullRequest extends PullView {
     return addComment(this.pull, body, this.#account(by)).id;
   }
 
+  /** Answers a notification. GitHub keeps whatever the mail program quotes. */
+  email(body: string, by?: string): void {
+    addComment(this.pull, body, this.#account(by)).isEmail = true;
+  }
+
   editComment(id: number, body: string, by?: string): void {
     editComment(this.pull, findComment(this.pull.repository, id).comment, body, this.#account(by));
   }

@@ -9,6 +9,7 @@ export function authoredNode(viewer: Viewer, pull: Pull, type: string, item: Aut
   return {
     ...identified(type, item),
     ...{ body, createdAt, updatedAt },
+    createdViaEmail: item.isEmail === true,
     url: issueWebUrl(pull) + fragment,
     author: actorNode(author),
     authorAssociation: authorAssociation(pull.repository, author),

@@ -212,6 +212,7 @@ export interface Label extends Entity {
 }
 
 export interface Authored extends Entity {
+  isEmail?: true;
   author: Account;
   body: string;
   createdAt: string;

@@ -1,6 +1,6 @@
 import { someOf } from "../../../util/text.ts";
+import { isKnownAgent } from "../../pull/agents.ts";
 import { standingVerdicts } from "../../pull/discussion.ts";
-import { isKnownAgent } from "../../pull/logins.ts";
 import { isApprovalDismissed } from "../approvals.ts";
 import { isVersionOnlyBump } from "../bumps.ts";
 import { BY_HAND, fail, pass, wait } from "../results.ts";
