@@ -389,3 +389,25 @@ it.each([
   await shop.during(() => shop.runSchedule({ v: 1 }));
   expect(pull.merged).toBe(merges);
 });
+
+it.each([
+  ["is only listed again", false],
+  ["runs again", true],
+])("lets a pass that %s clear another run's later failure: %s", async (_name, runsAgain) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  pull.setCheck();
+  pull.setCheck({ name: "lint", conclusion: "failure" });
+  shop.clock.advance(10 * MINUTE);
+  pull.setCheck({ name: "lint", suite: "later" });
+  pull.setCheck({ suite: "later", conclusion: "failure" });
+  pull.setSuite({ suite: "later", conclusion: "success" });
+  shop.clock.advance(10 * MINUTE);
+  pull.setSuite({ rerun: true });
+  pull.setCheck({ name: "lint" });
+  pull.setCheck();
+  const [first, , again] = pull.pull.repository.checkRuns.filter(({ name }) => name === "test");
+  if (!runsAgain) again.completedAt = first.completedAt;
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(runsAgain);
+});

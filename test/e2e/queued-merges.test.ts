@@ -126,18 +126,21 @@ it.each([
   expect(pull.queued).toBe(false);
 });
 
-it("leaves the queue at a failure that an older run's later pass hides, while a third is under way", async () => {
-  const shop = await shopWithQueue();
-  const pull = await shop.open({ "docs/a.md": "a\n" });
-  await shop.post(pull, "expedite", AUTO);
-  await shop.during(() => {
-    pull.setCheck({ workflow: "Browser", name: "plan" });
-    pull.setCheck({ workflow: "Browser", suite: "second", conclusion: "failure" });
-    pull.setCheck({ workflow: "Browser" });
-    pull.setSuite({ workflow: "Browser", suite: "third", status: "queued" });
-  });
-  expect(pull.queued).toBe(false);
-});
+it.each(["second", "third"])(
+  "leaves the queue at a failure that an older run's pass hides, while the %s is under way",
+  async (suite) => {
+    const shop = await shopWithQueue();
+    const pull = await shop.open({ "docs/a.md": "a\n" });
+    await shop.post(pull, "expedite", AUTO);
+    await shop.during(() => {
+      pull.setCheck({ workflow: "Browser", name: "plan" });
+      pull.setCheck({ workflow: "Browser", suite: "second", conclusion: "failure" });
+      pull.setCheck({ workflow: "Browser" });
+      pull.setSuite({ workflow: "Browser", suite, status: "queued" });
+    });
+    expect(pull.queued).toBe(false);
+  },
+);
 
 it("obeys a pause while other facts cannot be read", async () => {
   const shop = await shopWithQueue();

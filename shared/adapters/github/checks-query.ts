@@ -6,7 +6,6 @@ import { type Connection, type GraphqlError, PAGE_INFO } from "./graphql.ts";
 export interface RawSuite {
   databaseId: number;
   createdAt: string;
-  updatedAt: string;
   status: string;
   conclusion: string | null;
   app: { databaseId: number; slug: string } | null;
@@ -47,7 +46,7 @@ export interface RawChecks {
   checkSuites: Connection<RawCountedSuite> | null;
 }
 
-const SUITE = `databaseId createdAt updatedAt status conclusion app { databaseId slug }
+const SUITE = `databaseId createdAt status conclusion app { databaseId slug }
   workflowRun { databaseId url event workflow { databaseId name } }`;
 
 export function rollupFields(paging: string): string {
@@ -133,10 +132,10 @@ export function toCheck(raw: RawContext): Check {
 }
 
 export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
-  const { databaseId: attempt, status, updatedAt, workflowRun } = raw;
-  // A check that is posted later updates the suite too.
+  const { databaseId: attempt, status, createdAt, workflowRun } = raw;
+  // The suite's own time moves with any check that is posted later.
   const ends = jobs.flatMap(({ suite, isPosted, until }) => (suite === attempt && !isPosted && until) || []);
-  const endedAt = ends.length > 0 ? Math.max(...ends) : Date.parse(updatedAt);
+  const endedAt = Math.max(Date.parse(createdAt), ...ends);
   const name = workflowRun?.workflow.name ?? "a workflow";
   return {
     kind: "workflow",

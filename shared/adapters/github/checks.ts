@@ -67,7 +67,8 @@ export async function readChecks(
     const mayBeRun = areHidden || (status === "COMPLETED" && !holdsOnlyPosted(suite, listed));
     return workflowRun || (mayBeRun && app?.slug === "github-actions");
   });
-  const jobs = [...listed, ...(await unlistedJobs(client, sha, workflows, listed))];
+  const unlisted = await unlistedJobs(client, sha, workflows, listed);
+  const jobs = [...listed, ...unlisted].map((job) => inPlaceOfOriginal(job, unlisted));
   // A job that GitHub counts, and lists nowhere, may have failed.
   const runs = workflows.map((suite) =>
     toWorkflowCheck(lacksJobs(suite, jobs) ? { ...suite, status: "QUEUED" } : suite, jobs),
@@ -77,6 +78,17 @@ export async function readChecks(
     ...jobs.map((job): Check => (askedAgain.includes(job.suite ?? 0) ? { ...job, isAskedAgain: true } : job)),
     ...runs,
   ];
+}
+
+/** "Re-run failed jobs" lists the passed ones again, with new ids and their old times. They are no newer for that. */
+function inPlaceOfOriginal(job: Check, earlier: readonly Check[]): Check {
+  const originals = earlier.filter(
+    ({ suite, name, state, until }) =>
+      suite === job.suite && name === job.name && state === job.state && until === job.until,
+  );
+  return job.state === "passed"
+    ? { ...job, attempt: Math.min(job.attempt, ...originals.map(({ attempt }) => attempt)) }
+    : job;
 }
 
 /** Asking an App to run again reopens its suite, and leaves its checks as they were. */

@@ -5,6 +5,7 @@ import type { BranchRules, Check } from "../pull/types.ts";
 import {
   follows,
   hasFailed,
+  hasPassedSince,
   type IsIgnored,
   isGone,
   isRedone,
@@ -59,7 +60,17 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const retriedRuns = runs
     .filter((run) => run.state === "failed" && !isKnown(run) && !isSettled(run, checks, isIgnored))
     .filter((run) => !retriedJobs.some(({ producer }) => producer === run.producer));
-  const retried = [...retriedJobs, ...retriedRuns];
+  // An older run's pass can be the newest result, and must not hide that a run under way has failed.
+  const failing = checks.filter(
+    (job) =>
+      job.kind === "run" &&
+      job.state === "failed" &&
+      !job.isPosted &&
+      !isIgnored(job.name) &&
+      unfinished.some(({ suite }) => suite === job.suite) &&
+      !hasPassedSince(job, checks),
+  );
+  const retried = [...retriedJobs, ...retriedRuns, ...failing];
   return { standing: [...standing, ...unexplained], ignored, stranded, retried };
 }
 

@@ -50,6 +50,18 @@ export function lastFailed({ producer, name }: Check, checks: readonly Check[]):
   return verdict?.state === "failed";
 }
 
+/** In its own run, or in one that began later. */
+export function hasPassedSince(job: Check, checks: readonly Check[]): boolean {
+  return named(checks, job).some(
+    ({ kind, producer, suite = 0, attempt, state }) =>
+      kind === "run" &&
+      producer === job.producer &&
+      state === "passed" &&
+      suite >= (job.suite ?? 0) &&
+      attempt > job.attempt,
+  );
+}
+
 /** Whether the newest run of its workflow no longer has a job of this name. */
 export function isGone(job: Check, checks: readonly Check[]): boolean {
   const newest = runsAfter(job, checks).at(-1);

@@ -38,7 +38,6 @@ export function suiteFor(repository: Repository, sha: string, name: SuiteName): 
 
 function announceIfCompleted(repository: Repository, suite: CheckSuite): void {
   if (suiteState(repository, suite).status !== "completed") return;
-  suite.updatedAt = timestamp(repository.world);
   const sender = ensureAccount(repository.world, `${suite.app.slug}[bot]`);
   emit(repository, "check_suite.completed", sender, { check_suite: checkSuiteJson(repository, suite) });
 }

@@ -5,12 +5,11 @@ import type { CheckRun, CheckSuite, CommitStatus, Repository } from "../state/ty
 import { actorNode, connection, guarded, identified, listOf, type Node, type Paging, type Viewer } from "./node.ts";
 
 export function suiteNode(viewer: Viewer, repository: Repository, suite: CheckSuite): Node {
-  const { app, workflow, createdAt, updatedAt = createdAt } = suite;
+  const { app, workflow, createdAt } = suite;
   const { status, conclusion } = suiteState(repository, suite);
   return {
     ...identified("CheckSuite", suite),
     createdAt,
-    updatedAt,
     status: status.toUpperCase(),
     conclusion: conclusion?.toUpperCase(),
     app: viewer.world.settings.privateApps.includes(app.slug)

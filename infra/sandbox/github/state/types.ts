@@ -315,7 +315,6 @@ export interface CheckSuite extends Entity {
   key: string;
   sha: string;
   createdAt: string;
-  updatedAt?: string;
   app: { id: number; slug: string };
   workflow?: { id: number; name: string; event: string; runId: number };
   /** Where set, it stands in place of what the suite's runs add up to. */
