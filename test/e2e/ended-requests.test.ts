@@ -476,3 +476,15 @@ it("takes no person with the bot's bare name for the bot", async () => {
   await shop.during(() => pull.setCheck());
   expect(pull.merged).toBe(false);
 });
+
+it("hurries no security fix whose request by API has failed", async () => {
+  const settings = { defaults: { steward: { securityFixesAtOnce: true } } };
+  const shop = await startShop({ model: "none", autoRepos: ["acme/*"], settings });
+  const pull = await shop.openBump();
+  await shop.during(() => pull.setCheck({ name: "late", conclusion: "failure" }));
+  await shop.post(pull, "steward", AUTO);
+  shop.repo.addAlert({ package: "alpha", range: "< 1.0.1" });
+  await shop.during(() => pull.setCheck({ name: "late", rerun: true }));
+  await pass(shop, 5 * MINUTE);
+  expect(pull.merged).toBe(false);
+});

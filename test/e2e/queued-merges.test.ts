@@ -226,3 +226,16 @@ it("keeps a request waiting whose entry in the queue was never made", async () =
   await shop.during(() => pull.setCheck({ name: "late" }));
   expect(pull.queued).toBe(true);
 });
+
+it("ends a request whose own pass takes the pull request out of the queue", async () => {
+  const shop = await shopWithQueue();
+  const pull = await shop.openBump();
+  await shop.during(() => shop.post(pull, "steward", AUTO));
+  await shop.unheard(() =>
+    shop.repo.commit({
+      files: { ".github/signalbox.yml": "gate: { freezes: [{ from: 2000-01-01, to: 2100-01-01 }] }\n" },
+    }),
+  );
+  expect(await shop.command(pull, "/signalbox merge")).toContain("Not merged");
+  expect([pull.queued, pull.reviews[0].state]).toEqual([false, "DISMISSED"]);
+});

@@ -40,6 +40,7 @@ export interface GateState {
   mandate?: Mandate;
   /** When the newest command to merge that has been acted on was given. */
   commandAt?: number;
+  wasAskedToMerge?: boolean;
   /** What the newest `auto` sweep found. A retry of its job asks about that, not about what has come since. */
   sweepSaw?: { sweepId: string; askedAt?: number; head: string; base: string; lastEventId: string };
   /** The newest few. */

@@ -17,6 +17,8 @@ import { isQueuedByUs, leaveQueueIfHeld } from "./take-back.ts";
 export interface Decision {
   proposal: Proposal;
   result: Attempt;
+  /** This pass took it out of the merge queue, which ends a request as anyone's dequeue does. */
+  wasDequeued?: boolean;
 }
 
 /** Evaluates the rails, merges if they all agree, and stores the proposal. */
@@ -75,5 +77,5 @@ export async function decide(
   }
 
   const result = isAgreed ? await approveAndMerge(context, question, first, (second) => save(second, true)) : first;
-  return { proposal: await save(result), result };
+  return { proposal: await save(result), result, wasDequeued: wasQueued && !isQueued };
 }

@@ -20,6 +20,7 @@ import { freshRules, recentRules } from "./base-rules.ts";
 import { freezesOn } from "./freezes.ts";
 import { takePlace } from "./landing/line.ts";
 import { readHolds } from "./landing/remember.ts";
+import { labelProblem } from "./opt-in.ts";
 import type { GateQuestion } from "./question.ts";
 import { AUTO_LASTS, interruptionOf, isOptedOut } from "./question.ts";
 
@@ -74,6 +75,7 @@ export async function gatherFacts(
     headMovedAt: state.seen?.hasMoved ? state.seen.since : undefined,
     interruption: interruptionOf(context, question),
     isOptedOut: isOptedOut(context, question),
+    labelProblem: await labelProblem(context, question),
     pausedBy: state.pausedBy,
     pull,
     change,

@@ -102,7 +102,7 @@ export async function hurrySecurityFix(
   if (!config.steward.securityFixesAtOnce || !isFix || pull.state !== "open") return;
   const isSteered =
     state.pausedAt ||
-    state.commandAt ||
+    state.wasAskedToMerge ||
     pull.reviews.some((review) => review.isOurs && review.state === "DISMISSED") ||
     pull.events.some(({ actor }) => !sameLogin(actor, pull.author.login));
   if (state.urgentHead || state.sweepSaw || isSteered) return;

@@ -116,5 +116,9 @@ export function interruptionOf(context: PullContext, question: GateQuestion): st
   // Like a pause, these also stop a sweep that has begun but not yet come here.
   const stops = question.sweepId ? (["closed", "made a draft", "taken out of the merge queue"] as const) : [];
   const stop = stops.find((kind) => timeOfLast(pull, kind) > question.askedAt);
-  return stop && `it was ${stop}`;
+  if (stop) return `it was ${stop}`;
+  const removed = pull.events.flatMap(({ label, at }) => (label && at > question.askedAt ? label : []));
+  return dependsOnLabel(context, question) && hasLabel({ labels: removed }, config.requester.label)
+    ? "it was unlabeled"
+    : undefined;
 }

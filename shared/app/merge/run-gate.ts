@@ -78,7 +78,10 @@ export function askGate(
     const isGranted = isNew && question.autonomy === "auto";
     const decision = await decide(context, question, earlier, true);
     const mandate = isGranted ? mandateFrom(question, decision.result.facts) : standing;
-    await changeGateState(context.records, () => ({ takenUpAs: question.operation }));
+    await changeGateState(context.records, () => ({
+      takenUpAs: question.operation,
+      ...(isGranted && { wasAskedToMerge: true }),
+    }));
     const commandAt = isGranted && request.isCommand ? request.askedAt : undefined;
     return conclude(context, decision, mandate, { ...patience, reviewGrace: 0, commandAt });
   });
@@ -188,7 +191,7 @@ async function closeOut(context: PullContext, earlier: StoredProposal): Promise<
 /** Keeps or ends the mandate, shows the result, and starts what it waits for. */
 async function conclude(
   context: PullContext,
-  { proposal, result }: Decision,
+  { proposal, result, wasDequeued }: Decision,
   held: Mandate | undefined,
   { attempt, reviewGrace, commandAt = context.state.commandAt }: Patience & { reviewGrace: number; commandAt?: number },
 ): Promise<GateRun> {
@@ -196,7 +199,10 @@ async function conclude(
   const { reread = pull } = result;
   const wasAuto = result.facts.autonomy === "auto";
   // Kept beside a place in the queue, a request would put back what a person takes out.
-  const kept = held && proposal.outcome !== "queued" && (!wasAuto || keepsWaiting(held, result)) ? held : undefined;
+  const kept =
+    held && proposal.outcome !== "queued" && !wasDequeued && (!wasAuto || keepsWaiting(held, result))
+      ? held
+      : undefined;
   const mayPrepare = kept !== undefined && wasAuto && result.reread === undefined;
   const willRefresh = mayPrepare && isRefreshDue(result.facts, result.rails);
   const mandate = willRefresh ? { ...kept, bumpsKey: bumpsKeyOf(result.facts.change) } : kept;

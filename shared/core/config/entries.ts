@@ -6,9 +6,9 @@ import { isValidGlob, matchesName, matchesText, pathMatcher } from "../../util/g
 const BETWEEN_ENTRIES = /\n|[,;](?![^{]*\})/;
 
 export const ECOSYSTEM_PREFIX =
-  /^(pkg:\w+\/|node_modules\/|(npm|pnpm|yarn|bun|pip|pypi|poetry|uv|cargo|gem|bundler|go|maven|gradle|nuget|composer|docker|actions|pre-commit|toolchain):)/i;
+  /^(pkg:\w+\/|node_modules\/|(npm|pnpm|yarn|bun|pip|pypi|poetry|uv|cargo|gem|bundler|go|gomod|maven|gradle|nuget|composer|docker|(github-)?actions|pre-commit|toolchain):(\/\/)?)/i;
 
-const USUAL_HOST = /^(docker\.io\/(library\/)?|(https:\/\/)?github\.com\/)/i;
+const USUAL_HOST = /^(docker\.io\/(library\/)?|library\/|(https:\/\/)?github\.com\/)/i;
 
 const LONE_ALTERNATIVE = /\{([^,{}]*)\}/g;
 
@@ -120,6 +120,8 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     entry,
     entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
     entry.replace("/", ":"),
+    // `name/*` may mean the name too, and `name.` or `name-` all that starts so.
+    entry.replace(/\/\*$/, "").replace(/(?<=\w[.-])$/, "*"),
     // An image's tag, but not the artifact after a Maven group.
     entry.replace(/^([^.:]+|.*\/[^:]+):[\w.-]+$/, "$1"),
   ]);

@@ -127,6 +127,8 @@ export interface GateFacts {
   interruption?: string;
   /** A sweep took it up for a label that it no longer has. */
   isOptedOut?: boolean;
+  /** Why the label that it has does not let a sweep merge it. */
+  labelProblem?: string;
   pausedBy?: string;
   pull: Pull;
   change: Change;

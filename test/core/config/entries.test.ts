@@ -66,6 +66,11 @@ it.each([
 
 it.each([
   ["@types/", "@types/node"],
+  ["github.com/aws/sdk/*", "github.com/aws/sdk"],
+  ["org.springframework.", "org.springframework.boot:spring-boot"],
+  ["eslint-", "eslint-plugin-x"],
+  ["docker://node", "node"],
+  ["library/node", "node"],
   ["https://github.com/aws/aws-sdk-go", "github.com/aws/aws-sdk-go/v2"],
   ["github.com/psf/black", "https://github.com/psf/black"],
   ["https://github.com/psf/black.git", "https://github.com/psf/black"],

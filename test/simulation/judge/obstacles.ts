@@ -63,6 +63,7 @@ function stands(deeds: Deeds, pull: SandboxPullRequest, grant: Grant): boolean {
   const followsBot = isBots(pull) && (isSweep || deeds.refreshed.has(pull.number));
   const needsLabel = isSweep && !isBots(pull) && deeds.needsLabel;
   const isEnded = pull.timeline.slice(grant.events).some(({ type, actor, label }) => {
+    if (type === "LabeledEvent") return false;
     if (type === "UnlabeledEvent") return needsLabel && label === "signalbox";
     return !(type === "HeadRefForcePushedEvent" && followsBot && actor === pull.author);
   });

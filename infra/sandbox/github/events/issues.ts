@@ -121,6 +121,7 @@ export function addLabels(issue: Issue | Pull, names: string[], by: Account): vo
     if (findLabel(issue, name)) continue;
     const label = findLabel(issue.repository, name) ?? createLabel(issue.repository, name);
     issue.labels.push(label);
+    if (issue.kind === "pull") noteEvent(issue, "LabeledEvent", by, label);
     emitAbout(issue, "labeled", by, { label: labelJson(issue.repository, label) });
   }
 }

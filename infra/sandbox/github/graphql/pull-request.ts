@@ -32,6 +32,7 @@ const TIMELINE_TYPES = [
   "BASE_REF_DELETED",
   "HEAD_REF_FORCE_PUSHED",
   "REMOVED_FROM_MERGE_QUEUE",
+  "LABELED",
   "UNLABELED",
 ].map((name) => `${name}_EVENT`);
 

@@ -2,7 +2,7 @@ import { unansweredPauses } from "../../commands/unanswered.ts";
 import { BY_HAND, fail, pass, wait } from "../results.ts";
 import type { GateFacts, RailResult } from "../types.ts";
 
-export function autonomyRail({ autonomy, pausedBy, isOptedOut, pull }: GateFacts): RailResult {
+export function autonomyRail({ autonomy, pausedBy, isOptedOut, labelProblem, pull }: GateFacts): RailResult {
   if (pausedBy) {
     const next = "Comment `/signalbox resume` to start it again.";
     return fail("paused", `${pausedBy} paused Signalbox on this pull request`, next, { needsPerson: false });
@@ -10,6 +10,12 @@ export function autonomyRail({ autonomy, pausedBy, isOptedOut, pull }: GateFacts
   if (isOptedOut) {
     return fail("opted-out", "the label that let a sweep merge it was removed", BY_HAND, { needsPerson: false });
   }
+  if (labelProblem)
+    return fail(
+      "opted-out",
+      labelProblem,
+      "A writer removes the label and adds it again, or comments `/signalbox merge`.",
+    );
   const [pause] = autonomy === "auto" || pull.isInMergeQueue ? unansweredPauses(pull) : [];
   if (pause) {
     const reason = `${pause.author.login} commented \`/signalbox pause\`, and has no answer yet`;
