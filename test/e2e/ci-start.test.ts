@@ -1,5 +1,7 @@
 import { expect, it } from "vitest";
-import { MINUTE } from "../../shared/util/time.ts";
+import { createStore } from "../../shared/adapters/store/store.ts";
+import { Table } from "../../shared/adapters/store/table.ts";
+import { DAY, MINUTE } from "../../shared/util/time.ts";
 import { reasonOf, startShop } from "../support/shop.ts";
 
 const AUTO = { autonomy: "auto" };
@@ -124,5 +126,17 @@ it("does not wait for its own suite, which a rerun with nothing to change leaves
   const pull = await shop.open({ "docs/a.md": "x\n" });
   pull.setSuite({ app: "signalbox", status: "queued" });
   await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
+});
+
+it("is woken by CI on a head that has outlived its trace", async () => {
+  const shop = await startShop({ model: "none", settings: { historyDays: 7 } });
+  const pull = await shop.open({ "docs/a.md": "x\n" });
+  shop.clock.advance(8 * DAY);
+  // The embedded table applies no time to live.
+  await createStore(new Table(shop.hosts.api), 7).commit(shop.repo.id, pull.head).pulls.at(`${pull.number}`).remove();
+  await shop.during(() => pull.setCheck({ name: "late", status: "in_progress" }));
+  await shop.command(pull, "/signalbox merge");
+  await shop.during(() => pull.setCheck({ name: "late" }));
   expect(pull.merged).toBe(true);
 });

@@ -14,6 +14,13 @@ it.each([
   ["a fork, by a workflow", FORK, "github-actions[bot]", undefined, false],
   ["a fork, before a push", FORK, "maintainer", push, false],
   ["a fork, before a retarget", FORK, "maintainer", (pull) => pull.retarget("release"), false],
+  [
+    "a fork, before it is reopened",
+    FORK,
+    "maintainer",
+    async (pull) => [await pull.close(), await pull.reopen()],
+    false,
+  ],
   ["a triager's, before a push", { author: "triager" }, "maintainer", push, false],
 ])("decides whether a label lets a sweep merge: %s", async (_name, options, by, change, merges) => {
   const shop = await startShop({ model: "none" });
@@ -36,4 +43,13 @@ it("stops a sweep that has begun at a label that comes off and back", async () =
   shop.clock.advance(MINUTE);
   await shop.during(() => [pull.unlabel("signalbox"), pull.label("signalbox", "contributor")]);
   expect(pull.merged).toBe(false);
+});
+
+it.each([true, false])("reviews a labelled fork only if its push was seen first: %s", async (wasSeen) => {
+  const shop = await startShop();
+  const pull = await shop.open({ "docs/a.md": "a\n" }, FORK);
+  await (wasSeen ? shop.during : shop.unheard)(() => push(pull));
+  shop.clock.advance(MINUTE);
+  const { calls } = await shop.during(() => pull.label("ai-review", "maintainer"));
+  expect(calls.length > 0).toBe(wasSeen);
 });

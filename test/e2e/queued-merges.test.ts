@@ -126,9 +126,13 @@ it.each([
   expect(pull.queued).toBe(false);
 });
 
-it.each(["second", "third"])(
-  "leaves the queue at a failure that an older run's pass hides, while the %s is under way",
-  async (suite) => {
+it.each([
+  ["second", "failure"],
+  ["third", "failure"],
+  ["third", "cancelled"],
+])(
+  "leaves the queue at a failure that an older run's pass hides, while the %s is under way after %s",
+  async (suite, conclusion) => {
     const shop = await shopWithQueue();
     const pull = await shop.open({ "docs/a.md": "a\n" });
     await shop.post(pull, "expedite", AUTO);
@@ -136,6 +140,7 @@ it.each(["second", "third"])(
       pull.setCheck({ workflow: "Browser", name: "plan" });
       pull.setCheck({ workflow: "Browser", suite: "second", conclusion: "failure" });
       pull.setCheck({ workflow: "Browser" });
+      pull.setSuite({ workflow: "Browser", suite: "second", conclusion });
       pull.setSuite({ workflow: "Browser", suite, status: "queued" });
     });
     expect(pull.queued).toBe(false);

@@ -13,11 +13,11 @@ import { Refused } from "../../util/errors.ts";
 import { blocks, code, line } from "../../util/markdown.ts";
 import { plural, shorten } from "../../util/text.ts";
 import { AT_ONCE, askGate } from "../merge/run-gate.ts";
-import { requireAuthorOrWriter, requireOpen, requireWriter } from "../pull/guards.ts";
+import { requireAuthorOrWriter, requireOpen, requireWriter, wasSeenBefore } from "../pull/guards.ts";
 import { tellGate } from "../pull/hints.ts";
 import { ensureFollowUp, recordSelfReview } from "../requester/self-review.ts";
 import { confirmLesson, forgetLesson, listLessons } from "../review/lessons.ts";
-import { headSeen, type Invocation, requireOwnButton, wasSeenBefore } from "./invocation.ts";
+import { headSeen, type Invocation, requireOwnButton } from "./invocation.ts";
 import { askForReview, declineFinding, pausePull, resumePull } from "./steering.ts";
 
 interface Action {

@@ -5,7 +5,7 @@ import { sameLogin } from "../../core/pull/logins.ts";
 import type { Pull, Thread } from "../../core/pull/types.ts";
 import { Refused } from "../../util/errors.ts";
 import { MINUTE } from "../../util/time.ts";
-import type { Person } from "../pull/guards.ts";
+import { type Person, wasSeenBefore } from "../pull/guards.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { isHeadShared, othersAt } from "../pull/shared-checks.ts";
 
@@ -46,10 +46,6 @@ export async function headSeen({ context, name, args, at, head }: Invocation): P
     "head-unsure",
     `The head or the base may have changed since you looked. To go ahead, with ${pull.base} as the base, comment \`/signalbox ${name} ${mayHaveLostCommits(pull) ? pull.head : current}\`.`,
   );
-}
-
-export function wasSeenBefore({ pull, state: { seen } }: PullContext, at: number): boolean {
-  return seen?.head === pull.head && seen.base === pull.base && seen.since < at;
 }
 
 /** A force push can remove a head that we never saw. A bot's own rebase makes no lookalike. */

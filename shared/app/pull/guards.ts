@@ -43,3 +43,8 @@ export function requireOneBase({ pull }: PullContext): void {
     `The base branch has changed, and is now ${pull.base}. Send \`base\` with \`head\`.`,
   );
 }
+
+/** Whether this head and base were on record before someone acted, and so are what they saw. */
+export function wasSeenBefore({ pull, state: { seen } }: PullContext, at: number): boolean {
+  return seen?.head === pull.head && seen.base === pull.base && seen.since < at;
+}

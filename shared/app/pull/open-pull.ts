@@ -6,7 +6,7 @@ import type { LoadedConfig } from "../../core/config/effective.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
 import { retargetedAt, timeOfLast } from "../../core/pull/history.ts";
 import type { Pull } from "../../core/pull/types.ts";
-import { isoTime } from "../../util/time.ts";
+import { DAY, isoTime } from "../../util/time.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { withPullLease } from "../runtime/lease.ts";
 import type { Services } from "../runtime/services.ts";
@@ -92,8 +92,11 @@ async function noteHead(services: Services, ref: PullRef, pull: Pull, readAt: nu
   // A head that was forced away may have come back before we looked.
   const changedAt = Math.max(retargetedAt(pull), timeOfLast(pull, "force-pushed"));
   const isSame = ({ seen }: PullState) => seen?.head === head && seen.base === base && seen.since >= changedAt;
-  if (state && isSame(state)) return state;
-  await traceCommit(services, ref, head);
+  const known = state && isSame(state) ? state : undefined;
+  // A trace expires with the history, and a head can stay for longer.
+  const mayHaveExpired = readAt - (known?.seen?.since ?? 0) > (services.settings.historyDays / 2) * DAY;
+  if (!known || mayHaveExpired) await traceCommit(services, ref, head);
+  if (known) return known;
   return changeSeen(records, ({ seen }) => {
     const isNews = !seen || (seen.readAt <= readAt && !isSame({ seen }));
     return isNews ? { seen: { head, base, since: services.now(), readAt, hasMoved: seen && true } } : undefined;

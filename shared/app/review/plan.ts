@@ -1,15 +1,18 @@
 import { accessOf } from "../../adapters/github/access.ts";
 import { pullSource } from "../../adapters/github/change-source.ts";
+import { readLabelings } from "../../adapters/github/labelings.ts";
 import type { PullRecords } from "../../adapters/store/store.ts";
 import { rulesKeyOf } from "../../core/config/effective.ts";
 import type { JobOf, RunRef } from "../../core/jobs/jobs.ts";
 import { NO_USAGE } from "../../core/model/types.ts";
 import { baseKeyOf } from "../../core/pull/history.ts";
-import { hasLabel, VERDICT_LABEL } from "../../core/pull/labels.ts";
+import { hasLabel, SECOND_OPINION_LABEL, VERDICT_LABEL } from "../../core/pull/labels.ts";
+import { sameLogin } from "../../core/pull/logins.ts";
 import { partKey } from "../../core/review/parts.ts";
 import { Wait } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
 import { isoTime } from "../../util/time.ts";
+import { wasSeenBefore } from "../pull/guards.ts";
 import { tellGate, tellGateOfPush } from "../pull/hints.ts";
 import {
   addToTimeline,
@@ -118,13 +121,24 @@ async function trustForkIfAsked(
     !askedBy ||
     head !== pull.head ||
     base !== pull.base ||
-    (await accessOf(client, askedBy)) !== "write"
+    (await accessOf(client, askedBy)) !== "write" ||
+    !(await labelledWhatWasSeen(context, askedBy))
   )
     return context;
   return {
     ...context,
     state: await changeSteering(records, () => ({ trustedForkHead: head, trustedForkBase: baseKeyOf(pull) })),
   };
+}
+
+/** A label's delivery names the head of that moment, which may have been pushed since the page was loaded. */
+async function labelledWhatWasSeen(context: PullContext, login: string): Promise<boolean> {
+  const { client, pull } = context;
+  const added = (await readLabelings(client, pull.number)).findLast(
+    ({ actor, name }) =>
+      sameLogin(actor.login, login) && [VERDICT_LABEL, SECOND_OPINION_LABEL].includes(name.toLowerCase()),
+  );
+  return sameLogin(pull.author.login, login) || (added !== undefined && wasSeenBefore(context, added.at));
 }
 
 async function markRunning({ services, records, pull }: PullContext): Promise<void> {

@@ -151,7 +151,9 @@ export function guardedLabels(items: readonly string[]): (label: string) => bool
 export function unclearLabel(items: readonly string[]): string | undefined {
   return splitEntries(items).find(
     (entry) =>
-      !PLAIN_ENTRY.test(entry.replace(/\p{Emoji_Component}/gu, "0")) || /^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/.test(entry),
+      !PLAIN_ENTRY.test(entry.replace(/\p{Emoji_Component}/gu, "0")) ||
+      QUOTED_WORDS.test(entry) ||
+      /^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/.test(entry),
   );
 }
 
@@ -165,6 +167,9 @@ function foldLabel(label: string): string {
 
 /** Words, the signs of globs, versions and common names, and escaped brackets. */
 const PLAIN_ENTRY = /^(?:[\p{L}\p{M}\p{N}\p{Extended_Pictographic} _./*?{},[\]()@+#~&'"=%$:!<>^-]|\\[[\]])+$/u;
+
+/** Quotes that are left beside a space say where entries end, and were not understood. */
+const QUOTED_WORDS = /^(?=.*")(?=.*\s)/;
 
 /** Parentheses are read as part of a name, and `%` too. Here they look like a pattern's group, or a URL's escape. Braces do not count or range. */
 const OTHER_SYNTAX = /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|[\]}]\+|%[0-9a-f]{2}|\{(\d+\}|[^,}]*\.\.)/i;
@@ -188,6 +193,7 @@ export function unclearEntry(items: readonly string[], kind: "path" | "name"): s
       (entry) =>
         !PLAIN_ENTRY.test(entry) ||
         OTHER_SYNTAX.test(entry) ||
+        (kind === "path" && QUOTED_WORDS.test(entry)) ||
         !isValidGlob(entry) ||
         entry.split("(").length !== entry.split(")").length ||
         (kind === "path" ? alternatives(entry) : [entry]).some((one) => unclear.test(one)),

@@ -60,14 +60,14 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const retriedRuns = runs
     .filter((run) => run.state === "failed" && !isKnown(run) && !isSettled(run, checks, isIgnored))
     .filter((run) => !retriedJobs.some(({ producer }) => producer === run.producer));
-  // An older run's pass can be the newest result, and must not hide that a run under way has failed.
+  // An older run's pass can be the newest result, and must not hide a failure while runs are under way.
   const failing = checks.filter(
     (job) =>
       job.kind === "run" &&
       job.state === "failed" &&
       !job.isPosted &&
       !isIgnored(job.name) &&
-      unfinished.some(({ suite }) => suite === job.suite) &&
+      unfinished.some((run) => run.suite === job.suite || follows(run, job)) &&
       !hasPassedSince(job, checks),
   );
   const retried = [...retriedJobs, ...retriedRuns, ...failing];

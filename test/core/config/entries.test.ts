@@ -104,6 +104,7 @@ it.each([
   ["docs/{2020..2025}/", true],
   ["docs/v[0-9]{4}/", true],
   [".", true],
+  ['["docs/Legal Terms/"]', true],
   ["docs/[Cc]++/", true],
   ["{docs/,web/}{legal/,hr/}", true],
   ["{docs/legal,docs/hr}/*.{md,txt}", false],
@@ -157,6 +158,7 @@ it.each([
     "hold\u200b",
     "保留、作業中",
     "• hold",
+    '["on hold"]',
   ].map((entry) => [entry, entry]),
   ...["[WIP]", "on hold?", "status/*", "c++", "blocked (legal)", "🙅🏽‍♀️ no", "🇩🇪 review"].map((entry) => [
     entry,
@@ -192,6 +194,9 @@ it.each(["docs/Qualité, sécurité.md", "docs/Terms;Conditions.md"])("guards %s
   expect(guardedPaths([`docs/hr/\n${path}\n`])(path)).toBe(true);
 });
 
-it.each(["helper-agent", "other, helper-agent", "*-agent"])("knows an agent that is listed as %s", (entry) => {
-  expect(["helper-agent", "maintainer"].map((login) => isKnownAgent(login, [entry]))).toEqual([true, false]);
-});
+it.each(["helper-agent", "other, helper-agent", "*-agent", "@helper-*"])(
+  "knows an agent that is listed as %s",
+  (entry) => {
+    expect(["helper-agent", "maintainer"].map((login) => isKnownAgent(login, [entry]))).toEqual([true, false]);
+  },
+);
