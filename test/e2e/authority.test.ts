@@ -251,3 +251,28 @@ it("does not expedite a bot's edit of a setting that loads code", async () => {
   const pull = await shop.open({ ".prettierrc": "plugins: [./NOTICE]\n" }, { author: DEPENDABOT });
   expect(holds(await shop.post(pull, "expedite", AUTO))).toEqual({ "change-class": "fail" });
 });
+
+it.each([
+  ["an owner, of this head", "maintainer", false, true],
+  ["an owner, of an earlier head", "maintainer", true, false],
+  ["a known agent", "helper-agent", false, false],
+])("decides whether an approval by %s stands for a code owner's", async (_name, by, isPushed, merges) => {
+  const files = { ".github/CODEOWNERS": `/docs/ @${by}\n` };
+  const shop = await startShop({ model: "none", files, settings: { knownAgentLogins: ["helper-agent"] } });
+  shop.repo.setCollaborator("helper-agent", "write");
+  shop.repo.protect({ codeOwners: true, approvals: 0 });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.during(() => pull.review({ by, state: "APPROVED" }));
+  if (isPushed) await shop.push(pull, { "docs/a.md": "b\n" });
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(merges);
+});
+
+it("lets no author who has lost write access lift a maintainer's pause that they repeated", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  for (const by of ["maintainer", "contributor"]) await shop.command(pull, "/signalbox pause", by);
+  shop.repo.setCollaborator("contributor", "read");
+  shop.clock.advance(5000);
+  expect(await shop.command(pull, "/signalbox resume", "contributor")).toContain("write access");
+});

@@ -21,6 +21,13 @@ it.each([
     async (pull) => [await pull.close(), await pull.reopen()],
     false,
   ],
+  [
+    "a fork, before it is made a draft",
+    FORK,
+    "maintainer",
+    (pull) => [pull.setDraft(true), pull.setDraft(false)],
+    false,
+  ],
   ["a triager's, before a push", { author: "triager" }, "maintainer", push, false],
 ])("decides whether a label lets a sweep merge: %s", async (_name, options, by, change, merges) => {
   const shop = await startShop({ model: "none" });

@@ -55,7 +55,7 @@ export async function pausePull(context: PullContext, person: Person, at = conte
   await changeSteering(context.records, ({ pausedBy, pausedAt = 0, resumedAt = 0 }) => ({
     pausedAt: Math.max(pausedAt, at, resumedAt),
     // An author must not be able to take over a maintainer's pause, and so lift it.
-    ...(stands && { pausedBy: person.canWrite ? person.login : (pausedBy ?? person.login) }),
+    ...(stands && { pausedBy: isAuthor(context, person) ? (pausedBy ?? person.login) : person.login }),
   }));
   if (stands) await changeGateState(context.records, () => ({ mandate: undefined }));
   await tellGate(context.services, context.ref);

@@ -21,6 +21,6 @@ export async function labelProblem(context: PullContext, question: GateQuestion)
     return `${actor.login} added the label ${label}, and may not write`;
 
   const isOwnWork = !pull.isFork && (pull.author.isBot || (await canWrite(pull.author.login)));
-  const wasSeen = !actor.isBot && wasSeenBefore(context, at) && at > timeOfLast(pull, "reopened");
+  const wasSeen = !actor.isBot && wasSeenBefore(context, at) && at > timeOfLast(pull, "reopened", "made a draft");
   return isOwnWork || wasSeen ? undefined : `no writer added the label ${label} after this outside change was seen`;
 }

@@ -10,8 +10,6 @@ export const ECOSYSTEM_PREFIX =
 
 const USUAL_HOST = /^(docker\.io\/(library\/)?|library\/|(https:\/\/)?github\.com\/)/i;
 
-const LONE_ALTERNATIVE = /\{([^,{}]*)\}/g;
-
 /** One item may hold a whole list: a `|` block, or entries with commas between them. */
 export function splitEntries(items: readonly string[]): string[] {
   return items
@@ -65,10 +63,7 @@ function isPlainGlob(entry: string): boolean {
 
 /** Other tools' ways to say "at any depth": `**.md`, and `...` after a folder. */
 function asGlob(entry: string): string {
-  return entry
-    .replace(/\*\*(?=[^/*])/g, "**/*")
-    .replace(/\/\.\.\.$|\/\.(?=\/)/g, "")
-    .replace(LONE_ALTERNATIVE, "$1");
+  return entry.replace(/\*\*(?=[^/*])/g, "**/*").replace(/\/\.\.\.$|\/\.(?=\/)/g, "");
 }
 
 /** Where a path starts and ends is read for each alternative, as in `{/docs/legal/,hr}`. */
@@ -113,8 +108,8 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     entry
       .replace(ECOSYSTEM_PREFIX, "")
       .replace(USUAL_HOST, "")
-      .replace(LONE_ALTERNATIVE, "$1")
-      .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|:jar\b.*/g, ""),
+      .replace(/\{([^,{}]*)\}/g, "$1")
+      .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|(?<=:[^:]+):.*/g, ""),
   ]);
   const written = plain.flatMap((entry) => [
     entry,
@@ -123,7 +118,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     // `name/*` may mean the name too, and `name.` or `name-` all that starts so.
     entry.replace(/\/\*$/, "").replace(/(?<=\w[.-])$/, "*"),
     // An image's tag, but not the artifact after a Maven group.
-    entry.replace(/^([^.:]+|.*\/[^:]+):[\w.-]+$/, "$1"),
+    entry.replace(/^([^.:]+|.*\/[^:]+):[\w.*-]+$/, "$1"),
   ]);
   const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);
   return (name) => {
@@ -183,7 +178,7 @@ export function unclearWhen({ when }: { when?: readonly string[] }): string | un
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {
   const unclear =
     kind === "path"
-      ? /^\/?[!^]|^[-~]|^\.$|[<>]|:\S|\{[^,}]*\s[^,}]*\}|\{[^}]*[/{]|\$\/?$|(^|\/)\.\.(\/|$)|\/\//
+      ? /^\/?[!^]|^[-~]|^\.$|[<>]|:\S|\{[^,}]*\}|\{[^}]*[/{"']|\/\.{3}\/.|\s.*\s@|\$\/?$|(^|\/)\.\.(\/|$)|\/\//
       : /^[/^!]|\$$|[\\#]/;
   // Within one line, a comment may hide entries after it.
   const commented = items.find((item) => /\s#\s/.test(item) && !item.trim().includes("\n"));

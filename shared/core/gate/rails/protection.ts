@@ -1,7 +1,9 @@
 import { plural, someOf } from "../../../util/text.ts";
+import { standingVerdicts } from "../../pull/discussion.ts";
 import { sameLogin } from "../../pull/logins.ts";
 import type { BranchRules } from "../../pull/types.ts";
-import { approvers, isOwnApprovalPending } from "../approvals.ts";
+import { approvers, approvingWriters, isOwnApprovalPending } from "../approvals.ts";
+import { equalHeads } from "../landing/refresh.ts";
 import { mergeMethodFor } from "../merge-methods.ts";
 import { BY_HAND, fail, GRANT_PERMISSION, pass } from "../results.ts";
 import type { GateFacts, RailResult } from "../types.ts";
@@ -93,6 +95,12 @@ function ownersProblem(facts: GateFacts, rules: BranchRules, isPending: boolean)
   if (owners.length > 0 && reviewDecision !== "APPROVED") {
     return `a code owner must approve: ${someOf(owners.map(({ reviewer }) => reviewer))}`;
   }
+  // GitHub does not say whose approval stood for an owner's, and counts an agent's, or one of an earlier head.
+  const hasApproval = standingVerdicts(facts.pull).some(
+    ({ state, author, authorCanPush }) => state === "APPROVED" && authorCanPush && !author.isBot,
+  );
+  if (hasApproval && approvingWriters(facts, equalHeads(facts)).length === 0)
+    return "a code owner must approve this head; the approvals are an agent's, or of an earlier one";
   const isExplained = isPending && missingApprovals(facts) > 0;
   return reviewDecision === "REVIEW_REQUIRED" && !isExplained ? "a code owner must approve" : undefined;
 }
