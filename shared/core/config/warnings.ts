@@ -1,7 +1,7 @@
-import { unclearEntry, unclearLabel, unclearWhen } from "./entries.ts";
 import type { Layer } from "./layers.ts";
 import { GUARDED_ECOSYSTEMS, KINDS_UP_TO, type Rule } from "./policy-schema.ts";
 import { readDuration, readMoment } from "./times.ts";
+import { unclearEntry, unclearLabel, unclearWhen } from "./unclear.ts";
 
 /** What is valid, but does not do what it seems to. */
 

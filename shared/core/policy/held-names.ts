@@ -1,4 +1,5 @@
-import { guardedNames, splitEntries } from "../config/entries.ts";
+import { splitEntries } from "../config/entries.ts";
+import { guardedNames } from "../config/guards.ts";
 import type { Bump } from "../dependencies/types.ts";
 
 /** Whether a list of packages to hold covers a bump, which may not go by its package's name. */

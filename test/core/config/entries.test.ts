@@ -1,13 +1,8 @@
 import { expect, it } from "vitest";
 import { loadConfig } from "../../../shared/core/config/effective.ts";
-import {
-  guardedLabels,
-  guardedNames,
-  guardedPaths,
-  unclearEntry,
-  unclearLabel,
-} from "../../../shared/core/config/entries.ts";
+import { guardedLabels, guardedNames, guardedPaths } from "../../../shared/core/config/guards.ts";
 import { ECOSYSTEMS } from "../../../shared/core/config/policy-schema.ts";
+import { unclearEntry, unclearLabel } from "../../../shared/core/config/unclear.ts";
 import { isKnownAgent } from "../../../shared/core/pull/agents.ts";
 import { pathMatcher } from "../../../shared/util/globs.ts";
 

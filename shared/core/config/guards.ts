@@ -1,0 +1,107 @@
+import { matchesName, matchesText, pathMatcher } from "../../util/globs.ts";
+import { alternatives, isPlainGlob, spellings } from "./entries.ts";
+
+/** A guard matches whatever its writer could have meant. */
+
+export const ECOSYSTEM_PREFIX =
+  /^(pkg:\w+\/|node_modules\/|(npm|pnpm|yarn|bun|pip|pypi|poetry|uv|cargo|gem|bundler|go|gomod|maven|gradle|nuget|composer|docker|(github-)?actions|pre-commit|toolchain):(\/\/)?)/i;
+
+const USUAL_HOST = /^(docker\.io\/(library\/)?|library\/|(https:\/\/)?github\.com\/)/i;
+
+/** Each entry as written, and each word in it. */
+function readings(items: readonly string[]): string[] {
+  const entries = spellings(items);
+  // `name/.*` is a regular expression's "everything".
+  const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_-]\/?)\.[*+]/gu, "*"));
+  const words = [...entries, ...meant]
+    .flatMap((entry) => entry.split(/\s+/))
+    .map((word) => word.replace(/^["'[]+|["'\]]+$|["']:.*/g, ""));
+  // `org.slf4j:` and `docs/legal/.` each name all that is under them.
+  const bare = words.map((word) => word.replace(/(?<=[\p{L}\p{N}])(?::|\/\.)$/u, ""));
+  return [
+    ...new Set([...items, ...entries, ...words, ...meant, ...bare].filter(Boolean).map((entry) => entry.normalize())),
+  ];
+}
+
+/** Other tools' ways to say "at any depth": `**.md`, and `...` after a folder. */
+function asGlob(entry: string): string {
+  return entry.replace(/\*\*(?=[^/*])/g, "**/*").replace(/\/\.\.\.$|\/\.(?=\/)/g, "");
+}
+
+/** An entry whose only wildcards are `.*` or `.+` may be a regular expression, in which those cross folders. */
+function asRegularExpression(entry: string): string[] {
+  const parts = entry.replace(/^\.?\//, "").split(/\.[*+]/);
+  const isOne = parts.length > 1 && /[\p{L}\p{N}]/u.test(entry) && !parts.some((part) => part.includes("*"));
+  const pattern = parts.join("*").replace(/\/$/, "");
+  return isOne ? [pattern, `${pattern}/*`] : [];
+}
+
+export function guardedPaths(items: readonly string[]): (path: string) => boolean {
+  const expressions = readings(items).flatMap(asRegularExpression);
+  const matchesGlob = pathMatcher(
+    readings(items)
+      .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
+      // Brackets can be part of a name, as in `app/[...slug]/`.
+      .flatMap((entry) => [entry, entry.replace(/(?<!\\)[[\]]/g, "\\$&")])
+      .filter(isPlainGlob),
+    { ignoreCase: true },
+  );
+  return (path) => matchesGlob(path) || matchesText(path.normalize(), expressions);
+}
+
+export function foldSeparators(name: string): string {
+  return name.replace(/[-_.]+/g, "-");
+}
+
+function prefixesOf(name: string): string[] {
+  return name.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+}
+
+/** Also matches an entry that carries a version, a Go module at any major, a Maven artifact, or a part of an action. */
+export function guardedNames(items: readonly string[]): (name: string) => boolean {
+  const plain = readings(items).flatMap((entry) => [
+    entry,
+    entry
+      .replace(ECOSYSTEM_PREFIX, "")
+      .replace(USUAL_HOST, "")
+      .replace(/\{([^,{}]*)\}/g, "$1")
+      .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|(?<=:[^:]+):.*/g, ""),
+  ]);
+  const written = plain.flatMap((entry) => [
+    entry,
+    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
+    entry.replace("/", ":"),
+    // `name/*` may mean the name too, and `name.` or `name-` all that starts so.
+    entry.replace(/\/\*$/, "").replace(/(?<=\w[.-])$/, "*"),
+    // An image's tag, but not the artifact after a Maven group.
+    entry.replace(/^([^.:]+|.*\/[^:]+):[\w.*-]+$/, "$1"),
+  ]);
+  const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);
+  return (name) => {
+    const short = name
+      .replace(USUAL_HOST, "")
+      .replace(/^library\/|\.(v\d+|git)$/, "")
+      .replace(/^@jsr\/(.+?)__/, "@$1/");
+    const names = [...prefixesOf(name.normalize()), ...prefixesOf(short), ...name.split(":")];
+    return names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns));
+  };
+}
+
+/** A label can hold any sign, so an entry is read both as text with `*` and as a glob. */
+export function guardedLabels(items: readonly string[]): (label: string) => boolean {
+  const written = [...items, ...spellings(items)];
+  const texts = written.map(foldLabel);
+  const globs = written
+    .flatMap((entry) => [entry, entry.replace(/^[[(]|[\])]$/g, "")])
+    .map((entry) => foldLabel(entry.trim().replace(/,\s+/g, ",")))
+    .filter((entry) => entry && isPlainGlob(entry));
+  return (label) => matchesText(foldLabel(label), texts) || matchesName(foldLabel(label), globs);
+}
+
+/** "DO NOT MERGE" is the same label to whoever adds it. */
+function foldLabel(label: string): string {
+  return label
+    .normalize()
+    .replaceAll("\ufe0f", "")
+    .replace(/[-_.\s]+/g, "-");
+}

@@ -1,0 +1,60 @@
+import { isValidGlob } from "../../util/globs.ts";
+import { alternatives, splitEntries } from "./entries.ts";
+
+/** Finds the entry of a guard whose meaning cannot be told. */
+
+/** Words, the signs of globs, versions and common names, and escaped brackets. */
+const PLAIN_ENTRY = /^(?:[\p{L}\p{M}\p{N}\p{Extended_Pictographic} _./*?{},[\]()@+#~&'"=%$:!<>^-]|\\[[\]])+$/u;
+
+/** Quotes that are left beside a space say where entries end, and were not understood. */
+const QUOTED_WORDS = /^(?=.*")(?=.*\s)/;
+
+/** Plain signs, put together as in some other syntax. */
+const OTHER_SYNTAX = {
+  any: [
+    /[@+*?!]\(|\([^)]*[*+?]|\)[*+?]|[\]}]\+/, // a group or a repeat
+    /\{(\d+\}|[^,}]*\.\.)/, // a count or a range
+    /%[0-9a-f]{2}/i, // a URL's escape
+  ],
+  path: [
+    /^\/?[!^]|\$\/?$/, // an exception, or a regular expression's anchor
+    /^[-~]|^\.$|(^|\/)\.\.(\/|$)|\/\/|:\S/, // an option, a URL, or a place that may be outside the repository
+    /[<>]|\{[^,}]*\}|\/\.{3}\/./, // a placeholder
+    /\{[^}]*[/{"']/, // braces that `alternatives` could not take apart
+    /\s.*\s@/, // a line of CODEOWNERS, with a space in its path
+  ],
+  name: [/^[/^!]|\$$|[\\#]/],
+  label: [/^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/, QUOTED_WORDS],
+};
+
+function hasAny(entry: string, patterns: readonly RegExp[]): boolean {
+  return patterns.some((pattern) => pattern.test(entry));
+}
+
+export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {
+  // Within one line, a comment may hide entries after it.
+  const commented = items.find((item) => /\s#\s/.test(item) && !item.trim().includes("\n"));
+  return (
+    commented?.trim() ??
+    splitEntries(items).find(
+      (entry) =>
+        !PLAIN_ENTRY.test(entry) ||
+        hasAny(entry, OTHER_SYNTAX.any) ||
+        (kind === "path" && QUOTED_WORDS.test(entry)) ||
+        !isValidGlob(entry) ||
+        entry.split("(").length !== entry.split(")").length ||
+        (kind === "path" ? alternatives(entry) : [entry]).some((one) => hasAny(one, OTHER_SYNTAX[kind])),
+    )
+  );
+}
+
+export function unclearLabel(items: readonly string[]): string | undefined {
+  return splitEntries(items).find(
+    (entry) => !PLAIN_ENTRY.test(entry.replace(/\p{Emoji_Component}/gu, "0")) || hasAny(entry, OTHER_SYNTAX.label),
+  );
+}
+
+/** An empty list would switch its check off, where an absent one covers every path. */
+export function unclearWhen({ when }: { when?: readonly string[] }): string | undefined {
+  return when?.length === 0 ? "[]" : unclearEntry(when ?? [], "path");
+}
