@@ -140,3 +140,14 @@ it("is woken by CI on a head that has outlived its trace", async () => {
   await shop.during(() => pull.setCheck({ name: "late" }));
   expect(pull.merged).toBe(true);
 });
+
+it("looks again at a run that still showed as unfinished after its last event", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "x\n" });
+  pull.setSuite({ status: "in_progress" });
+  await shop.command(pull, "/signalbox merge");
+  await shop.unheard(() => pull.setSuite());
+  shop.clock.advance(6 * MINUTE);
+  await shop.during(() => shop.runSchedule({ v: 1 }));
+  expect(pull.merged).toBe(true);
+});

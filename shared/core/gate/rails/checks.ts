@@ -47,12 +47,17 @@ export function checksRail(facts: GateFacts): RailResult {
       `failed, and a later run is under way: ${someOf(redone)}`,
       "Signalbox looks again when it finishes. If it never does, push a commit.",
     );
+  const soon = facts.autonomy === "auto" ? isoTime(now + 5 * MINUTE) : undefined;
   const pending = namesOf(relevant.filter((check) => check.state === "pending" || isAwaited(check)));
   if (pending.length > 0)
     return wait(
       "checks-running",
       `still running: ${someOf(pending)}`,
       "Signalbox looks again when they finish. Answer any deployment review that one awaits. If one never ends, push a commit.",
+      // A run can show as unfinished for a moment after its last event.
+      {
+        lookAgainAt: relevant.some(({ kind, state }) => kind !== "workflow" && state === "pending") ? undefined : soon,
+      },
     );
   if (onTestMerge === "pending")
     return wait(
@@ -61,7 +66,7 @@ export function checksRail(facts: GateFacts): RailResult {
       "If it never ends, push a commit.",
       {
         // No event names the pull request that such a commit belongs to.
-        lookAgainAt: facts.autonomy === "auto" ? isoTime(now + 5 * MINUTE) : undefined,
+        lookAgainAt: soon,
       },
     );
   const missing = required
