@@ -244,3 +244,15 @@ it("ends a request whose own pass takes the pull request out of the queue", asyn
   expect(await shop.command(pull, "/signalbox merge")).toContain("Not merged");
   expect([pull.queued, pull.reviews[0].state]).toEqual([false, "DISMISSED"]);
 });
+
+it("stays queued when a stranger edits an old comment into a pause", async () => {
+  const shop = await shopWithQueue();
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  const id = pull.comment("Nice.", "stranger");
+  await pass(shop, 3 * MINUTE);
+  await shop.command(pull, "/signalbox merge");
+  await pass(shop, 4 * MINUTE);
+  pull.editComment(id, "/signalbox pause", "stranger");
+  await pass(shop, MINUTE);
+  expect([pull.queued, pull.comments.some(({ body }) => body.includes("Only the author"))]).toEqual([true, true]);
+});

@@ -17,6 +17,7 @@ export interface RawWritten {
   url: string;
   createdAt: string;
   createdViaEmail: boolean;
+  lastEditedAt: string | null;
 }
 
 export interface RawNodes {
@@ -24,7 +25,6 @@ export interface RawNodes {
     state: Review["state"];
     commit: { oid: string } | null;
     authorCanPushToRepository: boolean;
-    lastEditedAt: string | null;
   };
   reviewRequests: {
     asCodeOwner: boolean;
@@ -82,11 +82,11 @@ export type RawPull = RawOutline &
   };
 
 const ACTOR = "{ __typename login }";
-export const WRITTEN = `fullDatabaseId author ${ACTOR} body url createdAt createdViaEmail`;
+export const WRITTEN = `fullDatabaseId author ${ACTOR} body url createdAt createdViaEmail lastEditedAt`;
 
 function nodeFields(size: number): Record<keyof RawNodes, string> {
   return {
-    reviews: `${WRITTEN} state commit { oid } authorCanPushToRepository lastEditedAt`,
+    reviews: `${WRITTEN} state commit { oid } authorCanPushToRepository`,
     reviewRequests: `asCodeOwner requestedReviewer {
     __typename ... on User { login } ... on Bot { login } ... on Team { combinedSlug }
   }`,

@@ -245,6 +245,7 @@ function toWritten(client: RepositoryClient, raw: RawWritten): Written {
     body,
     url,
     createdAt: Date.parse(raw.createdAt),
+    editedAt: raw.lastEditedAt ? Date.parse(raw.lastEditedAt) : undefined,
     isEmail: raw.createdViaEmail,
     isOurs,
     marker,

@@ -21,6 +21,9 @@ export async function labelProblem(context: PullContext, question: GateQuestion)
     return `${actor.login} added the label ${label}, and may not write`;
 
   const isOwnWork = !pull.isFork && (pull.author.isBot || (await canWrite(pull.author.login)));
-  const wasSeen = !actor.isBot && wasSeenBefore(context, at) && at > timeOfLast(pull, "reopened", "made a draft");
+  const wasSeen =
+    !actor.isBot &&
+    wasSeenBefore(context, at) &&
+    at > timeOfLast(pull, "reopened", "made a draft", "taken out of the merge queue");
   return isOwnWork || wasSeen ? undefined : `no writer added the label ${label} after this outside change was seen`;
 }

@@ -27,7 +27,7 @@ export function spellings(items: readonly string[]): string[] {
     ...entry
       .replace(/^(-|\*\s+)|\s+#.*/g, "")
       .replace(/\s*,\s*|(?<=\{)\s+|\s+(?=\})/g, (gap) => gap.trim())
-      .split(/(?<=\/)\s+/)
+      .split(/(?<=\/\**)\s+/)
       .filter(Boolean),
   ]);
 }

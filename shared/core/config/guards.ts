@@ -4,7 +4,7 @@ import { alternatives, isPlainGlob, spellings } from "./entries.ts";
 /** A guard matches whatever its writer could have meant. */
 
 export const ECOSYSTEM_PREFIX =
-  /^(pkg:\w+\/|node_modules\/|(npm|pnpm|yarn|bun|pip|pypi|poetry|uv|cargo|gem|bundler|go|gomod|maven|gradle|nuget|composer|docker|(github-)?actions|pre-commit|toolchain):(\/\/)?)/i;
+  /^(pkg:\w+\/|node_modules\/|(npm|jsr|pnpm|yarn|bun|pip|pypi|poetry|uv|cargo|gem|rubygems|bundler|go|gomod|maven|gradle|nuget|composer|docker|(github-)?actions|pre-commit|toolchain):(\/\/)?)/i;
 
 const USUAL_HOST = /^(docker\.io\/(library\/)?|library\/|(https:\/\/)?github\.com\/)/i;
 

@@ -7,7 +7,7 @@ import { alternatives, splitEntries } from "./entries.ts";
 const PLAIN_ENTRY = /^(?:[\p{L}\p{M}\p{N}\p{Extended_Pictographic} _./*?{},[\]()@+#~&'"=%$:!<>^-]|\\[[\]])+$/u;
 
 /** Quotes that are left beside a space say where entries end, and were not understood. */
-const QUOTED_WORDS = /^(?=.*")(?=.*\s)/;
+const QUOTED_WORDS = /^(?=.*"|(.*[\s[/])?')(?=.*\s)/;
 
 /** Plain signs, put together as in some other syntax. */
 const OTHER_SYNTAX = {
@@ -21,10 +21,11 @@ const OTHER_SYNTAX = {
     /^[-~]|^\.$|(^|\/)\.\.(\/|$)|\/\/|:\S/, // an option, a URL, or a place that may be outside the repository
     /[<>]|\{[^,}]*\}|\/\.{3}\/./, // a placeholder
     /\{[^}]*[/{"']/, // braces that `alternatives` could not take apart
+    /\*{3}|\/#/, // a slip in a wildcard, or a comment
     /\s.*\s@/, // a line of CODEOWNERS, with a space in its path
   ],
   name: [/^[/^!]|\$$|[\\#]/],
-  label: [/^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/, QUOTED_WORDS],
+  label: [/^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/, /^\['|\{[^,}]*\}/, QUOTED_WORDS],
 };
 
 function hasAny(entry: string, patterns: readonly RegExp[]): boolean {

@@ -17,6 +17,7 @@ export interface Written {
   body: string;
   url: string;
   createdAt: number;
+  editedAt?: number;
   isEmail?: boolean;
   isOurs: boolean;
   /** Present only on what this App wrote. */

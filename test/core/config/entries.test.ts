@@ -100,6 +100,10 @@ it.each([
   ["docs/{2020..2025}/", true],
   ["docs/v[0-9]{4}/", true],
   [".", true],
+  ["docs/'Legal Terms'/", true],
+  ["docs/Users' Guide/", false],
+  ["docs/***/*.md", true],
+  ["docs/legal/# lawyers", true],
   ["docs/{lang}/legal/", true],
   ["docs/.../legal/", true],
   ["docs/{'legal','hr'}/", true],
@@ -158,9 +162,11 @@ it.each([
     "hold\u200b",
     "保留、作業中",
     "• hold",
+    "['wip']",
+    "{wip}",
     '["on hold"]',
   ].map((entry) => [entry, entry]),
-  ...["[WIP]", "on hold?", "status/*", "c++", "blocked (legal)", "🙅🏽‍♀️ no", "🇩🇪 review"].map((entry) => [
+  ...["[WIP]", "on hold?", "status/*", "c++", "blocked (legal)", "won't fix", "🙅🏽‍♀️ no", "🇩🇪 review"].map((entry) => [
     entry,
     undefined,
   ]),
@@ -180,6 +186,7 @@ it.each([
   '"docs/hr/a.md\n    docs/Legal Terms/"',
   "\n    -docs/Legal Terms/",
   "docs/hr/ docs/Legal Terms/",
+  "docs/hr/** docs/Legal Terms/**",
   ">-\n    docs/hr/, docs/Legal\n    Terms/",
   "docs/{hr, Legal Terms}/",
 ])("keeps from the gate and the model what is listed as %j", (list) => {

@@ -9,6 +9,7 @@ export function authoredNode(viewer: Viewer, pull: Pull, type: string, item: Aut
   return {
     ...identified(type, item),
     ...{ body, createdAt, updatedAt },
+    lastEditedAt: null,
     createdViaEmail: item.isEmail === true,
     url: issueWebUrl(pull) + fragment,
     author: actorNode(author),
