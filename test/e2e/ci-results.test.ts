@@ -411,3 +411,16 @@ it.each([
   await shop.post(pull, "expedite", AUTO);
   expect(pull.merged).toBe(runsAgain);
 });
+
+it("lets no rerun that skips a matrix erase its failure behind an older run's pass", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  pull.setCheck({ name: "plan" });
+  pull.setCheck({ name: "test (20)", suite: "later", conclusion: "failure" });
+  pull.setCheck({ name: "test (20)" });
+  shop.clock.advance(10 * MINUTE);
+  pull.setSuite({ suite: "later", rerun: true });
+  pull.setCheck({ name: "plan", suite: "later" });
+  pull.setCheck({ name: "test", suite: "later", conclusion: "skipped" });
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe("failing: test (20)");
+});

@@ -488,3 +488,15 @@ it("hurries no security fix whose request by API has failed", async () => {
   await pass(shop, 5 * MINUTE);
   expect(pull.merged).toBe(false);
 });
+
+it("keeps a dismissal whose review is edited to name another head", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
+  await shop.sweep("pr-steward", AUTO);
+  const [{ id, body }] = pull.reviews;
+  await shop.during(() => [pull.dismiss(id), pull.editReview(id, body.replace(pull.head, "a".repeat(40)))]);
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  await shop.sweep("pr-steward", AUTO);
+  expect(pull.merged).toBe(false);
+});

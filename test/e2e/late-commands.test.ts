@@ -83,3 +83,48 @@ it.each([
   await shop.during(() => pull.email(reply + QUOTED, "maintainer"));
   expect(pull.merged).toBe(merges);
 });
+
+it.each(["This adds a <script> tag.", "Press <kbd>Ctrl<kbd>."])(
+  "takes a pause, and no merge, after %j",
+  async (text) => {
+    const shop = await startShop({ model: "none" });
+    const pull = await shop.open({ "docs/a.md": "a\n" });
+    await shop.during(() => pull.comment(`${text}\n\n/signalbox merge`));
+    expect(pull.merged).toBe(false);
+    expect(await shop.command(pull, `${text}\n\n/signalbox pause`)).toContain("Paused");
+  },
+);
+
+it("takes no head as seen that was forced away while it was being read", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { fork: true, author: "outsider" });
+  const small = pull.head;
+  const late = await shop.unheard(async () => {
+    const big = await pull.push({ files: { "docs/unseen.md": "b\n" } });
+    pull.setCheck();
+    const after = async () => [shop.clock.advance(2000), await pull.pushCommit(small), shop.clock.advance(3000)];
+    shop.github.intercept({ match: "POST /graphql", after });
+    await shop.post(pull, "expedite");
+    shop.clock.advance(60_000);
+    pull.comment("/signalbox merge");
+    await pull.pushCommit(big);
+  });
+  shop.clock.advance(180_000);
+  for (const delivery of late) await shop.during(() => shop.github.webhooks.post(delivery));
+  expect(pull.merged).toBe(false);
+  expect(pull.comments.map(({ body }) => body).join()).toContain("may have changed since you looked");
+});
+
+it("dates a pause that was edited into an old comment by the edit", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  const id = pull.comment("Looking.", "maintainer");
+  await shop.during(() => pull.setCheck({ name: "late", status: "in_progress" }));
+  for (const name of ["pause", "resume", "merge"]) {
+    await shop.command(pull, `/signalbox ${name}`);
+    shop.clock.advance(60_000);
+  }
+  pull.editComment(id, "/signalbox pause", "maintainer");
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(pull.merged).toBe(false);
+});

@@ -256,3 +256,14 @@ it("stays queued when a stranger edits an old comment into a pause", async () =>
   await pass(shop, MINUTE);
   expect([pull.queued, pull.comments.some(({ body }) => body.includes("Only the author"))]).toEqual([true, true]);
 });
+
+it("lets no later label keep a place that was given to a listed author", async () => {
+  const shop = await shopWithQueue({ config: "requester: { authors: [stranger] }\n" });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { fork: true, author: "stranger" });
+  await shop.sweep("pr-requester", AUTO);
+  await shop.during(() => pull.label("signalbox", "stranger"));
+  expect(pull.queued).toBe(true);
+  await shop.repo.commit({ files: { ".github/signalbox.yml": "requester: { authors: [] }\n" } });
+  await pass(shop, 6 * MINUTE);
+  expect(pull.queued).toBe(false);
+});

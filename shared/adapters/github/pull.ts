@@ -253,7 +253,8 @@ function toWritten(client: RepositoryClient, raw: RawWritten): Written {
 }
 
 /** After a force push GitHub can move a review to the new head. Our marker says which one it was given for. */
-function headOfOwn({ marker }: Written): string | undefined {
+function headOfOwn({ marker, editedAt }: Written): string | undefined {
+  if (editedAt) return undefined;
   return marker?.kind === "approval" || marker?.kind === "verdict" ? marker.key.split(".")[0] : undefined;
 }
 

@@ -96,7 +96,7 @@ export function endOfQueued(
   const isByLabel = needsLabel || dependsOnLabel(context, { sweepId: sentWith?.sweepId, operation });
   return {
     interruption: interruptionOf(context, { ...eventQuestion(context), ...since, autonomy: "auto" }) ?? expiry,
-    isOptedOut: isByLabel && (!isOptedIn(pull, config) || hasLabel({ labels }, config.requester.label)),
+    isOptedOut: isByLabel && (!needsLabel || !isOptedIn(pull, config) || hasLabel({ labels }, config.requester.label)),
   };
 }
 

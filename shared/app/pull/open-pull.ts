@@ -91,7 +91,7 @@ async function noteHead(services: Services, ref: PullRef, pull: Pull, readAt: nu
   const state = await records.state.get();
   // A head that was forced away may have come back before we looked.
   const changedAt = Math.max(retargetedAt(pull), timeOfLast(pull, "force-pushed"));
-  const isSame = ({ seen }: PullState) => seen?.head === head && seen.base === base && seen.since >= changedAt;
+  const isSame = ({ seen }: PullState) => seen?.head === head && seen.base === base && seen.readAt >= changedAt;
   const known = state && isSame(state) ? state : undefined;
   // A trace expires with the history, and a head can stay for longer.
   const mayHaveExpired = readAt - (known?.seen?.since ?? 0) > (services.settings.historyDays / 2) * DAY;

@@ -24,10 +24,10 @@ const markdown = new MarkdownIt({ html: true });
 /** The first command that stands on a line of its own, outside quotes and code. A pause comes before any other. */
 export function parseCommand(body: string): ParsedCommand | undefined {
   const lines = body.replace(/^\ufeff/, "").split(/\r\n?|\n/);
-  const said = commandLines(lines);
+  const { said, perhapsSaid } = commandLines(lines);
   const wordsAt = (index: number) => COMMAND.exec(lines[index]?.trim() ?? "")?.[1] ?? "";
   // A slip in any other command stops it, but must not stop a pause.
-  const pause = said.find((index) => /^\W*pause\b/i.test(wordsAt(index)));
+  const pause = perhapsSaid.find((index) => /^\W*pause\b/i.test(wordsAt(index)));
   const index = pause ?? said[0];
   if (index === undefined) return undefined;
   const words = wordsAt(index);
@@ -44,24 +44,33 @@ export function parseCommand(body: string): ParsedCommand | undefined {
   };
 }
 
-/** Tags each line that looks like a command with its number, and sees where the tags end up once rendered. */
-function commandLines(lines: readonly string[]): number[] {
+/**
+ * Tags each line that looks like a command with its number, and sees where the tags end up once rendered.
+ * `perhapsSaid` adds those after an element that is never closed, which may only have been mentioned.
+ */
+function commandLines(lines: readonly string[]): { said: number[]; perhapsSaid: number[] } {
   const candidates = new Set(lines.flatMap((line, index) => (COMMAND.test(line.trim()) ? [index] : [])));
-  if (candidates.size === 0) return [];
+  if (candidates.size === 0) return { said: [], perhapsSaid: [] };
   // No comment can guess this, so none can forge a tag, even with character references.
   const secret = createHash("sha256").update(lines.join("\n")).digest("hex").slice(0, 16);
   const tagged = lines.map((line, index) =>
     candidates.has(index) ? line.replace("/", `${TAG}${secret}:${index}${TAG}/`) : line,
   );
-  const open: string[] = [];
-  const said: number[] = [];
+  const open: { name: string; isClosed?: true }[] = [];
+  const found: { index: number; inside?: (typeof open)[number] }[] = [];
   for (const [, slash, element = "", tag, index] of markdown.render(tagged.join("\n")).matchAll(PIECE)) {
-    if (tag === secret && open.length === 0) said.push(Number(index));
-    const name = element.toLowerCase();
-    if (!slash && NOT_SAID.has(name)) open.push(name);
-    else if (slash && open.at(-1) === name) open.pop();
+    const [name, inside] = [element.toLowerCase(), open.at(-1)];
+    if (tag === secret) found.push({ index: Number(index), inside });
+    if (!slash && NOT_SAID.has(name)) open.push({ name });
+    else if (slash && inside?.name === name) {
+      inside.isClosed = true;
+      open.pop();
+    }
   }
-  return said;
+  return {
+    said: found.filter(({ inside }) => !inside).map(({ index }) => index),
+    perhapsSaid: found.filter(({ inside }) => !inside?.isClosed).map(({ index }) => index),
+  };
 }
 
 /** Reads `Label: text` fields, each running to the next label. Bold marks and letter case do not matter. */

@@ -6,7 +6,7 @@ import { alternatives, isPlainGlob, spellings } from "./entries.ts";
 export const ECOSYSTEM_PREFIX =
   /^(pkg:\w+\/|node_modules\/|(npm|jsr|pnpm|yarn|bun|pip|pypi|poetry|uv|cargo|gem|rubygems|bundler|go|gomod|maven|gradle|nuget|composer|docker|(github-)?actions|pre-commit|toolchain):(\/\/)?)/i;
 
-const USUAL_HOST = /^(docker\.io\/(library\/)?|library\/|(https:\/\/)?github\.com\/)/i;
+const USUAL_HOST = /^(([\w.-]+\/)*library\/|docker\.io\/|(https:\/\/|git@)?github\.com[/:])/i;
 
 /** Each entry as written, and each word in it. */
 function readings(items: readonly string[]): string[] {
@@ -80,7 +80,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
   return (name) => {
     const short = name
       .replace(USUAL_HOST, "")
-      .replace(/^library\/|\.(v\d+|git)$/, "")
+      .replace(/\.(v\d+|git)$/, "")
       .replace(/^@jsr\/(.+?)__/, "@$1/");
     const names = [...prefixesOf(name.normalize()), ...prefixesOf(short), ...name.split(":")];
     return names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns));
@@ -90,7 +90,8 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
 /** A label can hold any sign, so an entry is read both as text with `*` and as a glob. */
 export function guardedLabels(items: readonly string[]): (label: string) => boolean {
   const written = [...items, ...spellings(items)];
-  const texts = written.map(foldLabel);
+  // `blocked:` and `do-not-merge/` each name a family of labels.
+  const texts = written.map((entry) => foldLabel(entry).replace(/(?<=[/:])$/, "*"));
   const globs = written
     .flatMap((entry) => [entry, entry.replace(/^[[(]|[\])]$/g, "")])
     .map((entry) => foldLabel(entry.trim().replace(/,\s+/g, ",")))

@@ -96,6 +96,8 @@ function keepLinesApart(document: Document, text: string): void {
       if (!isScalar(key) || !GUARD_KEYS.includes(String(key.value))) return;
       for (const item of (isSeq(value) ? value.items : [value]).filter(isScalar)) {
         const written = text.slice(item.range?.[0], item.range?.[1]).replace(/^>.*\n|^["']|["']$/g, "");
+        // YAML takes a leading `!` for a tag, and drops it.
+        if (item.tag?.startsWith("!")) item.value = `${item.tag} ${item.value ?? ""}`;
         if (item.type === "BLOCK_LITERAL" || !written.includes("\n")) continue;
         // A list with commas may also have been wrapped in the middle of an entry.
         const wrapped = /,/.test(written) && !written.includes("#") ? `${item.value}\n` : "";

@@ -60,18 +60,21 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const retriedRuns = runs
     .filter((run) => run.state === "failed" && !isKnown(run) && !isSettled(run, checks, isIgnored))
     .filter((run) => !retriedJobs.some(({ producer }) => producer === run.producer));
-  // An older run's pass can be the newest result, and must not hide a failure while runs are under way.
-  const failing = checks.filter(
+  // An older run's pass can be the newest result. It must not hide a failure in a run that is under way, or was rerun.
+  const unmended = checks.filter(
     (job) =>
       job.kind === "run" &&
       job.state === "failed" &&
       !job.isPosted &&
       !isIgnored(job.name) &&
-      unfinished.some((run) => run.suite === job.suite || follows(run, job)) &&
       !hasPassedSince(job, checks),
   );
+  const failing = unmended.filter((job) => unfinished.some((run) => run.suite === job.suite || follows(run, job)));
+  const forgotten = unmended.filter(
+    (job) => job.isEarlierAttempt && !failing.includes(job) && !lastFailed(job, checks),
+  );
   const retried = [...retriedJobs, ...retriedRuns, ...failing];
-  return { standing: [...standing, ...unexplained], ignored, stranded, retried };
+  return { standing: [...standing, ...unexplained, ...forgotten], ignored, stranded, retried };
 }
 
 /** A job that never started keeps these in its name, braced or bare. A word in one says nothing of the jobs that it stands for. */

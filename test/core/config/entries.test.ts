@@ -65,6 +65,8 @@ it.each([
   ["eslint-", "eslint-plugin-x"],
   ["docker://node", "node"],
   ["library/node", "node"],
+  ["node", "mirror.example/docker/library/node"],
+  ["psf/black", "git@github.com:psf/black.git"],
   ["node:*-alpine", "node"],
   ["org.slf4j:slf4j-api:+", "org.slf4j:slf4j-api"],
   ["https://github.com/aws/aws-sdk-go", "github.com/aws/aws-sdk-go/v2"],
@@ -137,6 +139,8 @@ it.each([
   ["status/{wip, hold}", "status/hold"],
   ["{wip,hold}-*", "wip-docs"],
   ["[WIP]", "[wip]"],
+  ["blocked:", "blocked: legal"],
+  ["do-not-merge/", "do-not-merge/hold"],
   ["on hold?", "On_Hold?"],
   ["⚠\ufe0f hold", "⚠ hold"],
   ...["[Hh]old", "hol?", "[wip, hold]", "-hold", "* hold", "hold #not ready"].map((entry) => [entry, "hold"]),
@@ -207,3 +211,8 @@ it.each(["helper-agent", "other, helper-agent", "*-agent", "@helper-*"])(
     expect(["helper-agent", "maintainer"].map((login) => isKnownAgent(login, [entry]))).toEqual([true, false]);
   },
 );
+
+it.each(["! blocked", "!needs legal"])("holds merges for the label %s, which YAML reads as tagged", (entry) => {
+  const { policy } = loadConfig({}, { path: "own.yml", text: `gate:\n  blockingLabels:\n    - ${entry}\n` });
+  expect(policy.problems).toEqual([expect.stringContaining("gate.blockingLabels has")]);
+});
