@@ -280,7 +280,7 @@ function configFileOf({ baseRef }: RawOutline): ConfigFile | undefined {
   return file && second ? { ...file, hides: second.path } : file;
 }
 
-/** The hundred that changed last, open or not. */
+/** The hundred that changed last, open or not. Asking by commit would leave out forks. */
 export async function newestPulls({
   octokit,
   at,
