@@ -138,7 +138,6 @@ async function readPullInPages(
       commit: headOfOwn(toWritten(client, review)) ?? review.commit?.oid,
       authorCanPush: review.authorCanPushToRepository,
       dismissedAsStale: stale.some((event) => event.review?.fullDatabaseId === review.fullDatabaseId),
-      isEdited: review.lastEditedAt !== null,
       dismissedByUs: dismissedByUs.includes(review.fullDatabaseId),
     })),
     reviewRequests: (await all("reviewRequests")).map(({ asCodeOwner, requestedReviewer: who }) => ({

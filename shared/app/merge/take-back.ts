@@ -83,7 +83,7 @@ export async function leaveQueueIfHeld(context: BareContext, rails: readonly Rai
 
 /** Why one of our approvals no longer speaks for the pull request. The steward's ends with its request to merge, too. */
 async function whyOutdated({ pull, records }: BareContext, review: Review): Promise<string | undefined> {
-  if (review.isEdited) return "Someone edited this approval, so it no longer shows what it was given for.";
+  if (review.editedAt) return "Someone edited this approval, so it no longer shows what it was given for.";
   if (review.commit !== pull.head)
     return `The head is now ${code(pull.head.slice(0, 7))}, which this approval was not given for.`;
   if (retargetedAt(pull) >= review.createdAt || isForOtherBase(review, pull))

@@ -134,11 +134,12 @@ async function trustForkIfAsked(
 /** A label's delivery names the head of that moment, which may have been pushed since the page was loaded. */
 async function labelledWhatWasSeen(context: PullContext, login: string): Promise<boolean> {
   const { client, pull } = context;
+  if (sameLogin(pull.author.login, login)) return true;
   const added = (await readLabelings(client, pull.number)).findLast(
     ({ actor, name }) =>
       sameLogin(actor.login, login) && [VERDICT_LABEL, SECOND_OPINION_LABEL].includes(name.toLowerCase()),
   );
-  return sameLogin(pull.author.login, login) || (added !== undefined && wasSeenBefore(context, added.at));
+  return added !== undefined && wasSeenBefore(context, added.at);
 }
 
 async function markRunning({ services, records, pull }: PullContext): Promise<void> {

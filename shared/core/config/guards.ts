@@ -37,9 +37,10 @@ function asRegularExpression(entry: string): string[] {
 }
 
 export function guardedPaths(items: readonly string[]): (path: string) => boolean {
-  const expressions = readings(items).flatMap(asRegularExpression);
+  const entries = readings(items);
+  const expressions = entries.flatMap(asRegularExpression);
   const matchesGlob = pathMatcher(
-    readings(items)
+    entries
       .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
       // Brackets can be part of a name, as in `app/[...slug]/`.
       .flatMap((entry) => [entry, entry.replace(/(?<!\\)[[\]]/g, "\\$&")])
@@ -82,7 +83,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
       .replace(USUAL_HOST, "")
       .replace(/\.(v\d+|git)$/, "")
       .replace(/^@jsr\/(.+?)__/, "@$1/");
-    const names = [...prefixesOf(name.normalize()), ...prefixesOf(short), ...name.split(":")];
+    const names = [...new Set([...prefixesOf(name.normalize()), ...prefixesOf(short), ...name.split(":")])];
     return names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns));
   };
 }

@@ -23,7 +23,7 @@ export function stewardApprovals({ reviews, head }: Reviewed): Review[] {
 /** Whether a person dismissed any approval of ours at this head: the steward's, a clean verdict, or what an edit has disguised. */
 export function isApprovalDismissed({ reviews, head }: Reviewed): boolean {
   return reviews
-    .filter((review) => review.marker?.kind === "approval" || isClean(review) || (review.isOurs && review.isEdited))
+    .filter((review) => review.marker?.kind === "approval" || isClean(review) || (review.isOurs && review.editedAt))
     .some((review) => review.state === "DISMISSED" && isStillOfHead(review, head));
 }
 

@@ -17,6 +17,7 @@ export interface Written {
   body: string;
   url: string;
   createdAt: number;
+  /** Anyone with write access can edit a review's text, and so our marker. We never edit one. */
   editedAt?: number;
   isEmail?: boolean;
   isOurs: boolean;
@@ -31,8 +32,6 @@ export interface Review extends Written {
   dismissedByUs: boolean;
   /** By GitHub, at a push or a new base. */
   dismissedAsStale?: boolean;
-  /** Anyone with write access can edit a review's text, and so our marker. We never edit one. */
-  isEdited?: boolean;
 }
 
 export interface Thread {
