@@ -128,3 +128,18 @@ it("dates a pause that was edited into an old comment by the edit", async () => 
   await shop.during(() => pull.setCheck({ name: "late" }));
   expect(pull.merged).toBe(false);
 });
+
+it("dates a pause in a review by when the review was submitted", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  const review = await pull.draftReview({ path: "docs/a.md", body: "/signalbox pause", by: "maintainer" });
+  await shop.during(() => pull.setCheck({ name: "late", status: "in_progress" }));
+  for (const name of ["pause", "resume", "merge"]) {
+    shop.clock.advance(60_000);
+    await shop.command(pull, `/signalbox ${name}`);
+  }
+  await shop.during(() => pull.publishReview(review));
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(pull.merged).toBe(false);
+  expect(await shop.command(pull, "/signalbox merge")).toContain("maintainer paused Signalbox");
+});

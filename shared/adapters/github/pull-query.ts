@@ -16,6 +16,7 @@ export interface RawWritten {
   body: string;
   url: string;
   createdAt: string;
+  publishedAt: string | null;
   createdViaEmail: boolean;
   lastEditedAt: string | null;
 }
@@ -82,7 +83,7 @@ export type RawPull = RawOutline &
   };
 
 const ACTOR = "{ __typename login }";
-export const WRITTEN = `fullDatabaseId author ${ACTOR} body url createdAt createdViaEmail lastEditedAt`;
+export const WRITTEN = `fullDatabaseId author ${ACTOR} body url createdAt publishedAt createdViaEmail lastEditedAt`;
 
 function nodeFields(size: number): Record<keyof RawNodes, string> {
   return {

@@ -245,6 +245,7 @@ function toWritten(client: RepositoryClient, raw: RawWritten): Written {
     url,
     createdAt: Date.parse(raw.createdAt),
     editedAt: raw.lastEditedAt ? Date.parse(raw.lastEditedAt) : undefined,
+    shownAt: Math.max(...[raw.createdAt, raw.publishedAt, raw.lastEditedAt].map((at) => (at ? Date.parse(at) : 0))),
     isEmail: raw.createdViaEmail,
     isOurs,
     marker,

@@ -4,7 +4,7 @@ import { answerKey, commandIn } from "../../core/commands/addressed.ts";
 import type { ParsedCommand } from "../../core/commands/parse.ts";
 import type { JobOf } from "../../core/jobs/jobs.ts";
 import { findMarked } from "../../core/pull/discussion.ts";
-import type { Thread } from "../../core/pull/types.ts";
+import type { Thread, Written } from "../../core/pull/types.ts";
 import { digest } from "../../util/digest.ts";
 import { messageOf, NotFound, Wait } from "../../util/errors.ts";
 import { MINUTE } from "../../util/time.ts";
@@ -34,10 +34,14 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
     if (isInThread && !thread) throw new NotFound("the comment is in no thread");
     const command = commandIn(body, thread);
     if (!command) return "a reply, which the audit reads";
-    if (GRANTS.includes(command.name) && isTakenBack(context, job, thread)) return "deleted or edited since";
-    if (command.name !== "pause" && mayBeQuoted(thread ?? context.pull, job)) return "quoted in an email";
+    const comment = (thread ?? context.pull).comments.find(({ id }) => id === commentId);
+    if (GRANTS.includes(command.name) && isTakenBack(services, job, comment, thread)) return "deleted or edited since";
+    const isPause = command.name === "pause";
+    if (!isPause && comment?.isEmail && mayBeQuoted(body)) return "quoted in an email";
+    // Where a comment has several times, a stop takes the last and a grant the first.
+    const at = Math.max(job.createdAt, (isPause && comment?.shownAt) || 0);
     const key = answerKey(commentId, isInThread);
-    return answerOnce(context, job.author, { ...command, key, thread, at: job.createdAt }, async () => {
+    return answerOnce(context, job.author, { ...command, key, thread, at }, async () => {
       // A pause must not wait on a courtesy.
       if (!thread)
         await acknowledge(context.client, commentId).catch((error) => services.log("warn", messageOf(error)));
@@ -46,17 +50,13 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
 }
 
 /** Mail programs quote in many ways, some with no mark, so only an email's first line is known to be its sender's. */
-function mayBeQuoted({ comments }: Pick<Thread, "comments">, { commentId, body }: JobOf<"comment">): boolean {
+function mayBeQuoted(body: string): boolean {
   const [firstLine = ""] = body.trim().split(/[\r\n]/);
-  return (
-    comments.some(({ id, isEmail }) => id === commentId && isEmail) &&
-    commandIn(firstLine)?.name !== commandIn(body)?.name
-  );
+  return commandIn(firstLine)?.name !== commandIn(body)?.name;
 }
 
 /** A delivery can come days late, with the words as they were first written. */
-function isTakenBack({ services, pull }: PullContext, job: JobOf<"comment">, thread: Thread | undefined): boolean {
-  const comment = (thread ?? pull).comments.find(({ id }) => id === job.commentId);
+function isTakenBack(services: Services, job: JobOf<"comment">, comment?: Written, thread?: Thread): boolean {
   if (!comment && services.now() - job.createdAt < MINUTE) throw new Wait("GitHub does not show the comment yet", 10);
   const [then, now] = [job.body, comment?.body ?? ""].map((body) => commandIn(body, thread));
   return then?.name !== now?.name || then?.args.slice(0, 2).join() !== now?.args.slice(0, 2).join();

@@ -59,7 +59,7 @@ export async function answerPauses(
   { rails, reread = pull }: Attempt,
 ): Promise<void> {
   const pauses = isHeldFor(rails, "command-pending") ? unansweredPauses(reread) : [];
-  for (const { id, author, body, isInThread, createdAt, editedAt } of pauses) {
+  for (const { id, author, body, isInThread, shownAt } of pauses) {
     await services.queues.send({
       kind: "comment",
       pull: ref,
@@ -67,7 +67,7 @@ export async function answerPauses(
       isInThread,
       author: author.login,
       body,
-      createdAt: editedAt ?? createdAt,
+      createdAt: shownAt,
     });
   }
 }

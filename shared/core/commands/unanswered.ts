@@ -21,5 +21,5 @@ export function unansweredPauses(pull: Pick<Pull, "comments" | "threads">): (Wri
 
 /** Only its job finds out whether a pause is from someone who may give it. That job can fail. */
 export function hasOverduePause(pull: Pick<Pull, "comments" | "threads">, now: number): boolean {
-  return unansweredPauses(pull).some(({ createdAt, editedAt = createdAt }) => now - editedAt > 2 * MINUTE);
+  return unansweredPauses(pull).some(({ shownAt }) => now - shownAt > 2 * MINUTE);
 }

@@ -19,6 +19,8 @@ export interface Written {
   createdAt: number;
   /** Anyone with write access can edit a review's text, and so our marker. We never edit one. */
   editedAt?: number;
+  /** When others could first read these words. A review's comments are written before it is submitted. */
+  shownAt: number;
   isEmail?: boolean;
   isOurs: boolean;
   /** Present only on what this App wrote. */

@@ -15,6 +15,7 @@ import { dequeue, moveBranch, moveHead, reopen, retarget } from "../events/pulls
 import {
   dismissReview,
   editReview,
+  publishReview,
   removeReviewRequest,
   replyToThread,
   requestReviews,
@@ -141,6 +142,16 @@ export class SandboxPullRequest extends PullView {
   ): Promise<number> {
     const { state, by, body = state === "APPROVED" ? "" : "See my comments." } = options;
     return (await submitReview(this.pull, { author: this.#account(by), state, body })).id;
+  }
+
+  /** Starts a review with a comment on a file. Others see neither until `publishReview`. */
+  async draftReview({ by, ...comment }: By & { path: string; body: string }): Promise<number> {
+    const comments = [{ ...comment, subject_type: "file" as const }];
+    return (await submitReview(this.pull, { author: this.#account(by), state: "PENDING", comments })).id;
+  }
+
+  publishReview(reviewId: number, state: "APPROVED" | "COMMENTED" = "COMMENTED"): void {
+    publishReview(this.pull, this.#review(reviewId), state);
   }
 
   dismiss(reviewId: number, by?: string): void {

@@ -28,21 +28,27 @@ function addReview(pull: Pull, { author, state, body = "", commit = pull.head }:
   }
   const review = { ...newAuthored(pull.repository.world, "PRR", author, body), state, commit };
   pull.reviews.push(review);
-  if (state === "PENDING") return review;
+  if (state !== "PENDING") announceReview(pull, review);
+  return review;
+}
+
+function announceReview(pull: Pull, review: Review): void {
+  const { author } = review;
   pull.reviewRequests = pull.reviewRequests.filter(
     ({ reviewer }) => reviewer !== author && !(reviewer.type === "Team" && reviewer.members.includes(author)),
   );
   emitOnPull(pull, "pull_request_review.submitted", author, { review: reviewJson(pull, review, "webhook") });
-  return review;
+}
+
+function announceComment(pull: Pull, thread: Thread, comment: ThreadComment): void {
+  const payload = { comment: reviewCommentJson(pull, thread, comment) };
+  emitOnPull(pull, "pull_request_review_comment.created", comment.author, payload);
 }
 
 function addThreadComment(pull: Pull, thread: Thread, review: Review, body: string): ThreadComment {
   const comment = { ...newAuthored(pull.repository.world, "PRRC", review.author, body), review };
   if (thread.comments.push(comment) === 1) pull.threads.push(thread);
-  if (review.state !== "PENDING") {
-    const payload = { comment: reviewCommentJson(pull, thread, comment) };
-    emitOnPull(pull, "pull_request_review_comment.created", review.author, payload);
-  }
+  if (review.state !== "PENDING") announceComment(pull, thread, comment);
   return comment;
 }
 
@@ -66,6 +72,13 @@ export async function submitReview(pull: Pull, request: NewReview): Promise<Revi
   const review = addReview(pull, { ...request, commit });
   for (const [thread, text] of threads) addThreadComment(pull, thread, review, text);
   return review;
+}
+
+export function publishReview(pull: Pull, review: Review, state: ReviewState): void {
+  Object.assign(review, { state, publishedAt: timestamp(pull.repository.world) });
+  announceReview(pull, review);
+  for (const thread of pull.threads)
+    for (const comment of thread.comments) if (comment.review === review) announceComment(pull, thread, comment);
 }
 
 export async function startThread(

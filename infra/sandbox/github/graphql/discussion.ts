@@ -9,6 +9,7 @@ export function authoredNode(viewer: Viewer, pull: Pull, type: string, item: Aut
   return {
     ...identified(type, item),
     ...{ body, createdAt, updatedAt },
+    publishedAt: createdAt,
     lastEditedAt: null,
     createdViaEmail: item.isEmail === true,
     url: issueWebUrl(pull) + fragment,
@@ -32,11 +33,12 @@ export function commentNode(viewer: Viewer, pull: Pull, comment: IssueComment): 
 
 export function reviewNode(viewer: Viewer, pull: Pull, review: Review): Node {
   const { repository } = pull;
+  const submittedAt = review.state === "PENDING" ? null : (review.publishedAt ?? review.createdAt);
   return {
     ...authoredNode(viewer, pull, "PullRequestReview", review, `#pullrequestreview-${review.id}`),
     state: review.state,
     lastEditedAt: review.editedAt,
-    submittedAt: review.state === "PENDING" ? null : review.createdAt,
+    ...{ submittedAt, publishedAt: submittedAt },
     authorCanPushToRepository: canPush(repository, review.author),
     commit: () => commitNode(viewer, repository, repository.history.get(review.commit)),
   };
@@ -56,6 +58,7 @@ function threadCommentNode(viewer: Viewer, pull: Pull, thread: Thread, comment: 
   return {
     ...authoredNode(viewer, pull, "PullRequestReviewComment", comment, `#discussion_r${comment.id}`),
     ...placeFields(thread),
+    publishedAt: comment.review.state === "PENDING" ? null : (comment.review.publishedAt ?? comment.createdAt),
     diffHunk: thread.diffHunk,
     outdated: thread.outdated,
     originalCommit: () => commitNode(viewer, repository, repository.history.get(thread.commit)),

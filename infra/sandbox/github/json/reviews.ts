@@ -20,7 +20,7 @@ export function reviewJson(pull: Pull, review: Review, audience: "rest" | "webho
     ...placeJson(pull, `pullrequestreview-${review.id}`),
     state: audience === "webhook" ? review.state.toLowerCase() : review.state,
     commit_id: review.commit,
-    submitted_at: review.state === "PENDING" ? undefined : review.createdAt,
+    submitted_at: review.state === "PENDING" ? undefined : (review.publishedAt ?? review.createdAt),
   };
 }
 

@@ -271,6 +271,8 @@ export interface Review extends Authored {
   state: ReviewState;
   commit: string;
   editedAt?: string;
+  /** Of a review that was pending. It and its comments keep the time of their draft. */
+  publishedAt?: string;
 }
 
 export interface Dismissal extends Entity {
