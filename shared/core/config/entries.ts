@@ -8,14 +8,13 @@ const BETWEEN_ENTRIES = /\n|[,;](?![^{]*\})/;
 /** One item may hold a whole list: a `|` block, or entries with commas between them. */
 export function splitEntries(items: readonly string[]): string[] {
   return items
-    .flatMap((item) => item.replace(/(^|\s)#\s.*/g, "").split(BETWEEN_ENTRIES))
-    .map((entry) =>
-      entry
-        .trim()
-        .replace(/^- +/, "")
-        .replace(/^(["'`])(.*)\1$/, "$2"),
-    )
+    .flatMap((item) => item.replace(/(^|\s)#(?=\s|$).*/g, "").split(BETWEEN_ENTRIES))
+    .map((entry) => unquoted(entry.trim().replace(/^- +/, "")))
     .filter(Boolean);
+}
+
+function unquoted(entry: string): string {
+  return entry.replace(/^(["'`])(.*)\1$/, "$2");
 }
 
 /** Each entry, and what it is without its layout: a bullet, a comment, spaces inside `{a, b}`, or folders side by side. */
@@ -28,13 +27,14 @@ export function spellings(items: readonly string[]): string[] {
       .replace(/^(-|\*\s+)|\s+#.*/g, "")
       .replace(/\s*,\s*|(?<=\{)\s+|\s+(?=\})/g, (gap) => gap.trim())
       .split(/(?<=\/\**)\s+/)
+      .map(unquoted)
       .filter(Boolean),
   ]);
 }
 
 /** The items, and what they hold if they are lists. An item may also be one path with a comma in it. */
 export function withEntries(items: readonly string[]): string[] {
-  return [...new Set([...items, ...spellings(items).filter(isPlainGlob)])];
+  return [...new Set([...items, ...spellings(items).flatMap(alternatives).filter(isPlainGlob)])];
 }
 
 export function isPlainGlob(entry: string): boolean {

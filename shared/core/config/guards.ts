@@ -12,7 +12,7 @@ const USUAL_HOST = /^(([\w.-]+\/)*library\/|docker\.io\/|(https:\/\/|git@)?githu
 function readings(items: readonly string[]): string[] {
   const entries = spellings(items);
   // `name/.*` is a regular expression's "everything".
-  const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_-]\/?)\.[*+]/gu, "*"));
+  const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_-][/:]?)\.[*+]/gu, "*"));
   const words = [...entries, ...meant]
     .flatMap((entry) => entry.split(/\s+/))
     .map((word) => word.replace(/^["'[]+|["'\]]+$|["']:.*/g, ""));

@@ -95,7 +95,8 @@ function keepLinesApart(document: Document, text: string): void {
     Pair(_, { key, value }) {
       if (!isScalar(key) || !GUARD_KEYS.includes(String(key.value))) return;
       for (const item of (isSeq(value) ? value.items : [value]).filter(isScalar)) {
-        const written = text.slice(item.range?.[0], item.range?.[1]).replace(/^>.*\n|^["']|["']$/g, "");
+        const source = text.slice(item.range?.[0], item.range?.[1]);
+        const written = item.type?.startsWith("QUOTE") ? source.slice(1, -1) : source.replace(/^>.*\n/, "");
         // YAML takes a leading `!` for a tag, and drops it.
         if (item.tag?.startsWith("!")) item.value = `${item.tag} ${item.value ?? ""}`;
         if (item.type === "BLOCK_LITERAL" || !written.includes("\n")) continue;

@@ -1,3 +1,4 @@
+import { splitEntries } from "./entries.ts";
 import type { Layer } from "./layers.ts";
 import { GUARDED_ECOSYSTEMS, KINDS_UP_TO, type Rule } from "./policy-schema.ts";
 import { readDuration, readMoment } from "./times.ts";
@@ -42,6 +43,7 @@ export function warningsAbout(layers: readonly Layer[], now: number): string[] {
   const warnings = [
     ...unclearGuards(own.config).map((problem) => `${problem}. Nothing merges until it is rewritten`),
     ...limitWarnings(own.config, outer),
+    ...ignoreWarnings(own.config.review?.ignore ?? []),
     steward?.maxLevel === "minor" &&
       outer.some((config) => config.steward?.maxLevel === "patch") &&
       "steward.maxLevel: minor has no effect, since an earlier layer says patch",
@@ -58,6 +60,12 @@ export function warningsAbout(layers: readonly Layer[], now: number): string[] {
     ...(own.name === "repository" ? looseningWarnings(own.config, outer) : []),
   ];
   return warnings.filter((warning) => typeof warning === "string");
+}
+
+/** Read as widely as a guard is, an entry would leave code unreviewed. */
+function ignoreWarnings(items: readonly string[]): string[] {
+  const entry = unclearEntry(items, "path") ?? splitEntries(items).find((one) => /\s\*|\/\.[*+]$/.test(one));
+  return entry === undefined ? [] : [`review.ignore has ${JSON.stringify(entry)}, which is read as one glob only`];
 }
 
 function limitWarnings(own: Layer["config"], outer: readonly Layer["config"][]): string[] {

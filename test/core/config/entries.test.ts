@@ -1,9 +1,10 @@
 import { expect, it } from "vitest";
-import { loadConfig } from "../../../shared/core/config/effective.ts";
+import { effectiveConfig, loadConfig } from "../../../shared/core/config/effective.ts";
 import { guardedLabels, guardedNames, guardedPaths } from "../../../shared/core/config/guards.ts";
 import { ECOSYSTEMS } from "../../../shared/core/config/policy-schema.ts";
 import { unclearEntry, unclearLabel } from "../../../shared/core/config/unclear.ts";
 import { isKnownAgent } from "../../../shared/core/pull/agents.ts";
+import { isReviewSkipped } from "../../../shared/core/pull/labels.ts";
 import { pathMatcher } from "../../../shared/util/globs.ts";
 
 it.each([
@@ -27,6 +28,8 @@ it.each([
   "docs/.*/.*.md",
   ".*legal/",
   ".+/legal/",
+  "# Owned by the lawyers\n#\ndocs/legal/\n",
+  "docs/hr/ #\ndocs/legal/\n",
 ])("guards what %s means", (entry) => {
   expect(["docs/legal/a.md", "docs/a.md"].map(guardedPaths([entry]))).toEqual([true, false]);
 });
@@ -87,6 +90,7 @@ it.each([
   ["pkg:maven/org.slf4j/slf4j-api", "org.slf4j:slf4j-api"],
   ["docker.io/library/node", "node"],
   ["https://github.com/actions/checkout", "actions/checkout"],
+  ["org.slf4j:.*", "org.slf4j:slf4j-api"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
 });
@@ -193,6 +197,8 @@ it.each([
   "docs/hr/** docs/Legal Terms/**",
   ">-\n    docs/hr/, docs/Legal\n    Terms/",
   "docs/{hr, Legal Terms}/",
+  "\n    docs/hr/\n    'docs/Legal Terms/'",
+  '"{docs/Legal Terms/,docs/hr/}"',
 ])("keeps from the gate and the model what is listed as %j", (list) => {
   const text = `gate:\n  protectedPaths: ${list}\nreview:\n  ignore: ${list}\n`;
   const { config, problems } = loadConfig({}, { path: "own.yml", text });
@@ -215,4 +221,13 @@ it.each(["helper-agent", "other, helper-agent", "*-agent", "@helper-*"])(
 it.each(["! blocked", "!needs legal"])("holds merges for the label %s, which YAML reads as tagged", (entry) => {
   const { policy } = loadConfig({}, { path: "own.yml", text: `gate:\n  blockingLabels:\n    - ${entry}\n` });
   expect(policy.problems).toEqual([expect.stringContaining("gate.blockingLabels has")]);
+});
+
+it.each([
+  ["wip", "someone", true],
+  ["bug", "importer", true],
+  ["bug", "someone", false],
+])("reads `review.skip` lists that are one string: a label %s by %s is skipped, %s", (label, login, isSkipped) => {
+  const config = effectiveConfig({}, { review: { skip: { labels: ["wip, later"], authors: ["mirror, importer"] } } });
+  expect(isReviewSkipped({ labels: [label], author: { login } }, config)).toBe(isSkipped);
 });

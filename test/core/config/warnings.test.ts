@@ -15,6 +15,9 @@ it.each([
   ],
   ["steward: { minimumAge: 3d }", "counts from when Signalbox first saw"],
   ["steward: { hold: /^react/ }", "Nothing merges until it is rewritten"],
+  ["review: { ignore: '*.json *.pem' }", "read as one glob only"],
+  ["review: { ignore: ^secrets/ }", "read as one glob only"],
+  ["review: { ignore: [secrets/, '*.pem', .env.*, 'my notes/*.md'] }", undefined],
   ["gate: { freezes: [{ from: 2026-01-01, to: 2026-01-02 }] }", "has no effect any more"],
   ["steward: { maxFiles: 5, verifyReleases: true, minimumAge: 3d, rules: [{ allow: patch }] }", undefined],
 ])("warns about %s", (text, words) => {
