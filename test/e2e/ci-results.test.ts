@@ -396,31 +396,51 @@ it.each([
 ])("lets a pass that %s clear another run's later failure: %s", async (_name, runsAgain) => {
   const shop = await startShop({ model: "none" });
   const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
-  pull.setCheck();
-  pull.setCheck({ name: "lint", conclusion: "failure" });
+  pull.setCheck(lint);
+  pull.setCheck(later);
+  pull.setCheck({ ...lint, ...later, ...failed });
   shop.clock.advance(10 * MINUTE);
-  pull.setCheck({ name: "lint", suite: "later" });
-  pull.setCheck({ suite: "later", conclusion: "failure" });
-  pull.setSuite({ suite: "later", conclusion: "success" });
+  pull.setCheck(failed);
+  pull.setSuite({ conclusion: "success" });
   shop.clock.advance(10 * MINUTE);
-  pull.setSuite({ rerun: true });
-  pull.setCheck({ name: "lint" });
-  pull.setCheck();
+  pull.setSuite({ ...later, rerun: true });
+  pull.setCheck({ ...lint, ...later });
+  pull.setCheck(later);
   const [first, , again] = pull.pull.repository.checkRuns.filter(({ name }) => name === "test");
   if (!runsAgain) again.completedAt = first.completedAt;
   await shop.post(pull, "expedite", AUTO);
   expect(pull.merged).toBe(runsAgain);
 });
 
-it("lets no rerun that skips a matrix erase its failure behind an older run's pass", async () => {
+it.each([
+  ["test (20)", "failure"],
+  ["test (20)", "cancelled"],
+  ["test", "cancelled"],
+])("lets no rerun that skips erase that %s ended in %s, behind an older run's pass", async (name, conclusion) => {
   const shop = await startShop({ model: "none" });
   const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
   pull.setCheck({ name: "plan" });
-  pull.setCheck({ name: "test (20)", suite: "later", conclusion: "failure" });
-  pull.setCheck({ name: "test (20)" });
+  shop.clock.advance(MINUTE);
+  pull.setCheck({ name, suite: "later", conclusion });
+  pull.setCheck({ name });
   shop.clock.advance(10 * MINUTE);
   pull.setSuite({ suite: "later", rerun: true });
   pull.setCheck({ name: "plan", suite: "later" });
   pull.setCheck({ name: "test", suite: "later", conclusion: "skipped" });
-  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe("failing: test (20)");
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe(`failing: ${name}`);
+});
+
+it("merges past a job that a cancelled run left queued, once a later run has passed it", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [{ status: "queued" }, { run: cancelled }, later]);
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
+});
+
+it("merges past an App's suite that stays in progress for a check that it ended by posting it again", async () => {
+  const shop = await startShop({ model: "none" });
+  const [app, status] = ["circle", "in_progress"];
+  const pull = await openWith(shop, [lint, { app, status }, { app, ...again }, { run: { app, status } }]);
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
 });

@@ -93,12 +93,10 @@ function inPlaceOfOriginal(job: Check, earlier: readonly Check[]): Check {
 
 /** Asking an App to run again reopens its suite, and leaves its checks as they were. */
 function isAskedAgain({ databaseId, app, status }: RawCountedSuite, listed: readonly Check[]): boolean {
-  // Some Apps end a check by posting it again.
   const own = listed.filter(({ suite }) => suite === databaseId);
-  const isRunning = own.some(
-    ({ name, attempt, state }) =>
-      state === "pending" && !own.some((later) => later.name === name && later.attempt > attempt),
-  );
+  // Some Apps end a check by posting it again. The first may keep its suite in progress, but not queued.
+  const isEnded = ({ name, attempt }: Check) => own.some((later) => later.name === name && later.attempt > attempt);
+  const isRunning = own.some((check) => check.state === "pending" && (status === "IN_PROGRESS" || !isEnded(check)));
   return app?.slug !== "github-actions" && status !== "COMPLETED" && !isRunning;
 }
 
@@ -124,10 +122,13 @@ async function unlistedJobs(
   const all = await octokit.paginate(octokit.checks.listForRef, { ...at, ref: sha, filter: "all", per_page: 100 });
   const unlisted: Check[] = [];
   for (const checkSuite of incomplete) {
-    const ids = listed.flatMap(({ suite, attempt }) => (suite === checkSuite.databaseId ? attempt : []));
+    const own = listed.filter(({ suite }) => suite === checkSuite.databaseId);
+    const ids = own.flatMap(({ isPosted, attempt }) => (isPosted ? [] : attempt));
     // GitHub lists no job at all of some runs, such as one that was started by hand.
     const newest = ids.length === 0 ? await newestJobIds(client, checkSuite) : undefined;
-    const jobs = all.filter(({ id, check_suite }) => check_suite?.id === checkSuite.databaseId && !ids.includes(id));
+    const jobs = all.filter(
+      ({ id, check_suite }) => check_suite?.id === checkSuite.databaseId && !own.some(({ attempt }) => attempt === id),
+    );
     for (const { id, name, status, conclusion, completed_at: completedAt, details_url: detailsUrl } of jobs) {
       const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null, completedAt };
       const job = toCheck({ __typename: "CheckRun", databaseId: id, name, ...state, detailsUrl, checkSuite });

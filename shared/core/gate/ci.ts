@@ -9,9 +9,9 @@ import {
   type IsIgnored,
   isGone,
   isRedone,
+  isSameJob,
   isSettled,
   isSuperseded,
-  lastFailed,
 } from "./workflow-runs.ts";
 
 /** Turns all that was ever reported on a commit into what stands now. "Did not run" is never "passed". */
@@ -30,51 +30,53 @@ export interface CiResults {
 export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () => false): CiResults {
   const unfinished = checks.filter(({ kind, state }) => kind === "workflow" && state === "pending");
   // A run is often cancelled because the next was queued. Until that one ends, nothing is known.
-  const isKnown = (check: Check) => !hasFailed(check) || !unfinished.some((run) => follows(run, check));
+  const isFollowed = (check: Check) => unfinished.some((run) => follows(run, check));
   const newest = newestResults(checks.filter(({ kind }) => kind !== "workflow"));
-  const jobs = newest.filter(isKnown);
-  const current = jobs.flatMap((job) => (isSuperseded(job, checks, isIgnored) ? lastSkipAfter(job, checks) : job));
+  const current = newest
+    .filter((job) => !hasFailed(job) || !isFollowed(job))
+    .flatMap((job) => (isSuperseded(job, checks, isIgnored) ? lastSkipAfter(job, checks) : job));
   const ignored = current.filter(({ name }) => isIgnored(name));
-  const standing = current.filter((job) => !ignored.includes(job));
-  const failedRuns = checks
-    .filter((check) => check.kind === "workflow" && hasFailed(check) && isKnown(check))
-    .filter((run) => !isSettled(run, checks, isIgnored));
-  const unexplained = [...unfinished, ...failedRuns].filter(
-    (run) => !standing.some(({ suite, state }) => suite === run.suite && state === run.state),
-  );
+  const jobs = current.filter((job) => !ignored.includes(job));
+
+  // The newest result of a name can be an older run's pass, so each failure and cancellation needs its own answer.
+  const unmended = checks.filter((check) => hasFailed(check) && !isMended(check, checks, isIgnored));
+  const isUnderWay = (check: Check) =>
+    isFollowed(check) ||
+    unfinished.some(({ suite }) => suite === check.suite && !check.isPosted) ||
+    newest.some((job) => job.state === "pending" && isSameJob(job, check));
+  const isShown = (check: Check) =>
+    jobs.some((job) =>
+      check.kind === "workflow"
+        ? job.suite === check.suite && job.state === check.state
+        : isSameJob(job, check) && hasFailed(job),
+    );
+  const unshown = [...unfinished, ...unmended.filter((check) => !isUnderWay(check))].filter((one) => !isShown(one));
+  const retried = unmended.filter((check) => check.state === "failed" && isUnderWay(check));
+  return {
+    standing: [...jobs, ...unshown],
+    ignored,
+    stranded: strandedSkips(jobs, ignored, checks, isIgnored).filter((skip) => !isFollowed(skip)),
+    retried: retried.filter(
+      (one) => one.kind === "run" || !retried.some((job) => job.kind === "run" && job.producer === one.producer),
+    ),
+  };
+}
+
+function isMended(check: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
+  if (check.kind === "workflow") return isSettled(check, checks, isIgnored);
+  return isIgnored(check.name) || hasPassedSince(check, checks) || isSuperseded(check, checks, isIgnored);
+}
+
+function strandedSkips(jobs: Check[], ignored: Check[], checks: readonly Check[], isIgnored: IsIgnored): Check[] {
   const runs = checks.filter(({ kind }) => kind === "workflow");
   // Until a later run redoes a job, a pass of the same name hides no failure.
   const isFinal = (job: Check) => job.kind === "run" && !isRedone(job, checks);
   const troubled = [...ignored, ...checks.filter((job) => isIgnored(job.name) && isFinal(job))].filter(
     (job) => hasFailed(job) && !job.isPosted && runs.some(({ suite }) => suite === job.suite),
   );
-  const stranded = standing
-    .filter(
-      ({ state, producer, isPosted }) =>
-        state === "skipped" && !isPosted && troubled.some((job) => job.producer === producer),
-    )
-    .filter((skip) => !isGone(skip, checks) && !unfinished.some((run) => follows(run, skip)));
-  const retriedJobs = newest.filter(
-    (job) => (job.state === "pending" || !isKnown(job)) && !isIgnored(job.name) && lastFailed(job, checks),
-  );
-  const retriedRuns = runs
-    .filter((run) => run.state === "failed" && !isKnown(run) && !isSettled(run, checks, isIgnored))
-    .filter((run) => !retriedJobs.some(({ producer }) => producer === run.producer));
-  // An older run's pass can be the newest result. It must not hide a failure in a run that is under way, or was rerun.
-  const unmended = checks.filter(
-    (job) =>
-      job.kind === "run" &&
-      job.state === "failed" &&
-      !job.isPosted &&
-      !isIgnored(job.name) &&
-      !hasPassedSince(job, checks),
-  );
-  const failing = unmended.filter((job) => unfinished.some((run) => run.suite === job.suite || follows(run, job)));
-  const forgotten = unmended.filter(
-    (job) => job.isEarlierAttempt && !failing.includes(job) && !lastFailed(job, checks),
-  );
-  const retried = [...retriedJobs, ...retriedRuns, ...failing];
-  return { standing: [...standing, ...unexplained, ...forgotten], ignored, stranded, retried };
+  return jobs
+    .filter(({ state, isPosted }) => state === "skipped" && !isPosted)
+    .filter((skip) => troubled.some(({ producer }) => producer === skip.producer) && !isGone(skip, checks));
 }
 
 /** A job that never started keeps these in its name, braced or bare. A word in one says nothing of the jobs that it stands for. */
@@ -115,10 +117,9 @@ function newestResults(checks: readonly Check[]): Check[] {
 }
 
 /** Once a job is dropped, it no longer hides a skip of its name. */
-function lastSkipAfter({ producer, name, attempt }: Check, checks: readonly Check[]): Check[] {
+function lastSkipAfter(dropped: Check, checks: readonly Check[]): Check[] {
   return checks
-    .filter((job) => job.kind === "run" && job.producer === producer && job.name === name)
-    .filter((job) => job.state === "skipped" && job.attempt > attempt)
+    .filter((job) => isSameJob(job, dropped) && job.state === "skipped" && job.attempt > dropped.attempt)
     .sort((one, other) => one.attempt - other.attempt)
     .slice(-1);
 }
@@ -130,8 +131,7 @@ function failureRerunAs(
 ): Check | undefined {
   if (isPosted || isEarlierAttempt) return undefined;
   return checks.find(
-    (job) =>
-      job.isEarlierAttempt && !job.isPosted && job.suite === suite && job.name === name && job.state === "failed",
+    (job) => job.isEarlierAttempt && !job.isPosted && job.suite === suite && job.name === name && hasFailed(job),
   );
 }
 

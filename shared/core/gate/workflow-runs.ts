@@ -33,32 +33,25 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
 /** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
 export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
   if (job.state !== "cancelled" || job.isPosted) return false;
-  // Cancelling a job does not clear the failure before it.
-  if (lastFailed(job, checks)) return false;
   const jobs = jobsBeside(job, checks);
   return runsAfter(job, checks).some(
     (later) => lacks(later, job, checks) && makesUpFor(later, jobs, checks, isIgnored),
   );
 }
 
-/** Whether the newest verdict under this job's name is a failure. */
-export function lastFailed({ producer, name }: Check, checks: readonly Check[]): boolean {
-  const verdict = checks
-    .filter((job) => job.kind === "run" && job.producer === producer && job.name === name)
-    .sort((one, other) => one.attempt - other.attempt)
-    .findLast(hasVerdict);
-  return verdict?.state === "failed";
+export function isSameJob(one: Check, other: Check): boolean {
+  return one.kind === other.kind && one.producer === other.producer && one.name === other.name;
 }
 
-/** In its own run, or in one that began later. */
+/** In its own run, or in one that follows it. */
 export function hasPassedSince(job: Check, checks: readonly Check[]): boolean {
-  return named(checks, job).some(
-    ({ kind, producer, suite = 0, attempt, state }) =>
-      kind === "run" &&
-      producer === job.producer &&
-      state === "passed" &&
-      suite >= (job.suite ?? 0) &&
-      attempt > job.attempt,
+  const suites = [job, ...runsAfter(job, checks)].map(({ suite }) => suite);
+  return checks.some(
+    (pass) =>
+      pass.state === "passed" &&
+      isSameJob(pass, job) &&
+      suites.includes(pass.suite) &&
+      (pass.attempt > job.attempt || (job.state === "cancelled" && pass.suite !== job.suite)),
   );
 }
 

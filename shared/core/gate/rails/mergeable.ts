@@ -66,7 +66,9 @@ function excuseFor({ pull, rules, config, self }: GateFacts): string | undefined
     if (ignored.some(({ state }) => state !== "passed" && state !== "skipped"))
       return "unstable only for ignored checks";
     const listed = pull.checks.filter((job) => job.kind === "run" && !job.isEarlierAttempt && job.appId !== self.appId);
-    if (listed.some(hasFailed)) return "unstable only for jobs that a later run replaced";
+    // A cancelled run can leave a job queued.
+    if (listed.some((job) => hasFailed(job) || (job.state === "pending" && job.source === "github-actions")))
+      return "unstable only for jobs that a later run replaced";
   }
   const isSpared = pull.mergeState === "BLOCKED" && rules.pushRestriction === "bypassed";
   return isSpared ? "blocked by a restriction on updates that the App may bypass" : undefined;
