@@ -1,5 +1,6 @@
 import type { Mandate } from "../../adapters/store/records.ts";
 import { unansweredPauses } from "../../core/commands/unanswered.ts";
+import { rulesKeyOf } from "../../core/config/effective.ts";
 import { fixedAlerts } from "../../core/gate/alerts.ts";
 import { isHeldFor, obstacles } from "../../core/gate/results.ts";
 import { lastEventIdOf } from "../../core/pull/history.ts";
@@ -7,7 +8,8 @@ import { sameLogin } from "../../core/pull/logins.ts";
 import { matchesName } from "../../util/globs.ts";
 import { HOUR, MINUTE } from "../../util/time.ts";
 import { hintAt } from "../pull/hints.ts";
-import type { PullContext } from "../pull/open-pull.ts";
+import { type PullContext, standingReview } from "../pull/open-pull.ts";
+import { enforcesReview } from "../pull/review-check.ts";
 import { changeGateState } from "../pull/state.ts";
 import type { Decision } from "./decide.ts";
 import type { Attempt } from "./merge.ts";
@@ -81,12 +83,12 @@ export async function askForMissingReview(
   { facts, rails }: Attempt,
   seconds: number,
 ): Promise<void> {
-  const { services, ref, pull, state, config } = context;
-  const isAwaited = isHeldFor(rails, "review-pending");
-  if (facts.review || state.run?.head === pull.head || !(isAwaited || config.checks.length > 0)) return;
+  const { services, ref, records, pull, state, config } = context;
+  const isWanted = isHeldFor(rails, "review-pending") || config.checks.length > 0 || enforcesReview(context);
+  if (facts.review || state.run?.head === pull.head || !isWanted) return;
   const { hasOutdatedReview } = facts;
-  // A paused review would only send the gate back here. Resuming starts one.
-  if (hasOutdatedReview && state.pausedBy) return;
+  // Under the same rules, a paused review would only send the gate back here. Resuming starts one.
+  if (state.pausedBy && (await standingReview(records, state, pull))?.rulesKey === rulesKeyOf(context)) return;
   await services.queues.later(
     { kind: "review", pull: ref, unlessPlanned: !hasOutdatedReview },
     hasOutdatedReview ? 0 : seconds,

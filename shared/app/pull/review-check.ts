@@ -24,11 +24,11 @@ type Hold = Pick<CheckRun, "conclusion" | "title">;
 
 const NOT_ENDED: Hold = { conclusion: "action_required", title: "The review has not ended yet" };
 
-/** A mistake elsewhere in the file must not switch enforcing off. */
+const ENFORCE_NOT_OFF = /^[^#\n]*\benforce(\W+true|\W*:\W*(?!false|no|off)\w)/im;
+
+/** A mistake in the file must not switch enforcing off. */
 export function enforcesReview({ config, problems, pull }: PullContext): boolean {
-  return (
-    config.review.enforce || (problems.length > 0 && /^[^#\n]*\benforce\W+true/im.test(pull.configFile?.text ?? ""))
-  );
+  return config.review.enforce || (problems.length > 0 && ENFORCE_NOT_OFF.test(pull.configFile?.text ?? ""));
 }
 
 /**

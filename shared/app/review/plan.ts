@@ -54,7 +54,7 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const wasReviewed = earlier !== undefined && earlier.status !== "not-run";
   const isExplicit = request.askedBy !== undefined || request.verdict === true || request.fullSince !== undefined;
   const cause = await notRunCause(context, services.providerFor !== undefined, isExplicit || wasReviewed);
-  if (cause === "paused" && wasReviewed && earlier.status !== "running") {
+  if (cause === "paused" && wasReviewed && earlier.status !== "running" && earlier.rulesKey === rulesKeyOf(context)) {
     await tellGate(services, ref);
     return "paused";
   }
