@@ -276,3 +276,32 @@ it("lets no author who has lost write access lift a maintainer's pause that they
   shop.clock.advance(5000);
   expect(await shop.command(pull, "/signalbox resume", "contributor")).toContain("write access");
 });
+
+it("counts no person's approval from before a retarget", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1 });
+  await shop.repo.commit({ branch: "middle", files: { "docs/unseen.md": "x\n" } });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { base: "middle" });
+  const approve = () => shop.during(() => pull.review({ by: "maintainer", state: "APPROVED" }));
+  await approve();
+  await shop.during(() => pull.retarget("main", "contributor"));
+  shop.clock.advance(600_000);
+  expect(await shop.command(pull, "/signalbox merge")).toContain("1 approval required; 0 at this head");
+  await approve();
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
+});
+
+it("has a sweep ask no reviewer during a pause", async () => {
+  const shop = await startShop({ model: "none", config: "requester: { reviewers: [maintainer] }\n" });
+  const pull = await shop.open({ "docs/a.md": "a\n" }, { labels: ["signalbox"] });
+  await shop.command(pull, "/signalbox self-review\nChanged: a\nVerified: b\nReady: c", "contributor");
+  for (const [command, reviewers] of [
+    ["pause", []],
+    ["resume", ["maintainer"]],
+  ]) {
+    await shop.command(pull, `/signalbox ${command}`);
+    await shop.sweep("pr-requester");
+    expect(pull.requestedReviewers).toEqual(reviewers);
+  }
+});

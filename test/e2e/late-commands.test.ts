@@ -129,6 +129,21 @@ it("dates a pause that was edited into an old comment by the edit", async () => 
   expect(pull.merged).toBe(false);
 });
 
+it.each(["merge", "puase"])("heeds a pause that is edited into an answered `/signalbox %s`", async (name) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.during(() => pull.setCheck({ name: "late", status: "in_progress" }));
+  await shop.command(pull, "/signalbox merge");
+  const id = pull.comment(`/signalbox ${name}`, "maintainer");
+  await shop.settle();
+  shop.clock.advance(MINUTE);
+  pull.editComment(id, "/signalbox pause", "maintainer");
+  await shop.during(() => pull.setCheck({ name: "late" }));
+  expect(pull.merged).toBe(false);
+  for (const next of ["resume", "merge"]) await shop.command(pull, `/signalbox ${next}`);
+  expect(pull.merged).toBe(true);
+});
+
 it("dates a pause in a review by when the review was submitted", async () => {
   const shop = await startShop({ model: "none" });
   const pull = await shop.open({ "docs/a.md": "a\n" });

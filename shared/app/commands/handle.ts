@@ -40,7 +40,7 @@ export async function handleComment(services: GitHubServices, job: JobOf<"commen
     if (!isPause && comment?.isEmail && mayBeQuoted(body)) return "quoted in an email";
     // Where a comment has several times, a stop takes the last and a grant the first.
     const at = Math.max(job.createdAt, (isPause && comment?.shownAt) || 0);
-    const key = answerKey(commentId, isInThread);
+    const key = answerKey(commentId, isInThread, isPause ? comment?.editedAt : undefined);
     return answerOnce(context, job.author, { ...command, key, thread, at }, async () => {
       // A pause must not wait on a courtesy.
       if (!thread)

@@ -115,15 +115,13 @@ async function checksOf({ services, ref, pull }: PullContext): Promise<Pull["che
   return keepRunsApart(pull.checks, sharers.length > 1 ? Infinity : retargetedAt(pull) + MINUTE);
 }
 
-/** An approval from before a retarget was given for another change. */
 function lifterOf(
   { pull, config, services }: PullContext,
   { sweepId }: GateQuestion,
   heads: string[],
 ): string | undefined {
   if (sweepId !== undefined && !config.steward.mergeOnApproval) return undefined;
-  const reviews = pull.reviews.filter(({ createdAt }) => createdAt > retargetedAt(pull));
-  return approvingWriters({ pull: { ...pull, reviews }, settings: services.settings }, heads)[0];
+  return approvingWriters({ pull, settings: services.settings }, heads)[0];
 }
 
 function isSameCommits(one: Pull, other: Pull): boolean {

@@ -36,7 +36,8 @@ export function runRequester(
     if (gate.context.pull.mergeable === "CONFLICTING") {
       return { context: gate.context, stabilized: await stabilize(gate.context, { isSweep: true }) };
     }
-    if (gate.proposal.outcome !== "proposed") return { context: gate.context, stabilized, gate };
+    if (gate.proposal.outcome !== "proposed" || gate.context.state.pausedBy)
+      return { context: gate.context, stabilized, gate };
     const requested = await requestReview(gate.context);
     // Our own request sends no event, yet it changes what the gate sees.
     if (requested.status === "requested") gate = await lookAtGate();

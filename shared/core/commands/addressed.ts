@@ -22,7 +22,10 @@ export function findingIdOf(thread: Thread | undefined): string | undefined {
   return marker?.kind === "finding" ? marker.key : undefined;
 }
 
-/** The key of our answer's marker. Comments in threads are numbered apart from the others. */
-export function answerKey(commentId: number, isInThread = false): string {
-  return `${isInThread ? "t" : "c"}${commentId}`;
+/**
+ * The key of our answer's marker. Comments in threads are numbered apart from the others.
+ * A pause can be edited into a comment that has had its answer, so it gives the time of that edit.
+ */
+export function answerKey(commentId: number, isInThread = false, editedAt?: number): string {
+  return `${isInThread ? "t" : "c"}${commentId}${editedAt ? `.${editedAt}` : ""}`;
 }

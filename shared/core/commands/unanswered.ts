@@ -10,10 +10,10 @@ export function unansweredPauses(pull: Pick<Pull, "comments" | "threads">): (Wri
     comments
       .map((comment) => ({ ...comment, isInThread: comments !== pull.comments }))
       .filter(
-        ({ id, author, body, isInThread }) =>
+        ({ id, author, body, isInThread, editedAt }) =>
           !author.isBot &&
           /pause/i.test(body) &&
-          !findMarked(comments, "reply", answerKey(id, isInThread)) &&
+          !findMarked(comments, "reply", answerKey(id, isInThread, editedAt)) &&
           parseCommand(body)?.name === "pause",
       ),
   );

@@ -1,5 +1,6 @@
 import { isKnownAgent } from "../pull/agents.ts";
 import { standingVerdicts } from "../pull/discussion.ts";
+import { retargetedAt } from "../pull/history.ts";
 import { sameLogin } from "../pull/logins.ts";
 import type { Pull, Review } from "../pull/types.ts";
 import { isClean } from "../pull/watch.ts";
@@ -60,10 +61,11 @@ export function isOwnApprovalPending({
 
 type Approvable = Pick<GateFacts, "pull" | "settings">;
 
-/** The people with write access who approved one of these heads. */
+/** The people with write access who approved one of these heads. Before a retarget, it was another change. */
 export function approvingWriters({ pull, settings }: Approvable, heads: readonly string[]): string[] {
   return standingVerdicts(pull)
     .filter(({ state, commit = "", authorCanPush }) => state === "APPROVED" && heads.includes(commit) && authorCanPush)
+    .filter(({ createdAt }) => createdAt > retargetedAt(pull))
     .filter(({ author }) => !author.isBot && !isKnownAgent(author.login, settings.knownAgentLogins))
     .map(({ author }) => author.login)
     .filter((login) => !sameLogin(login, pull.author.login));

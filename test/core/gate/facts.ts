@@ -32,6 +32,7 @@ export function review(login, state, fields = {}) {
     isOurs: login === SELF,
     body: "",
     url: "",
+    createdAt: 1,
     dismissedByUs: false,
     ...fields,
   };

@@ -100,7 +100,7 @@ function ownersProblem(facts: GateFacts, rules: BranchRules, isPending: boolean)
     ({ state, author, authorCanPush }) => state === "APPROVED" && authorCanPush && !author.isBot,
   );
   if (hasApproval && approvingWriters(facts, equalHeads(facts)).length === 0)
-    return "a code owner must approve this head; the approvals are an agent's, or of an earlier one";
+    return "a code owner must approve this head; the approvals are an agent's, or of an earlier head or base";
   const isExplained = isPending && missingApprovals(facts) > 0;
   return reviewDecision === "REVIEW_REQUIRED" && !isExplained ? "a code owner must approve" : undefined;
 }
