@@ -104,6 +104,14 @@ it("gives workflows time to start after one that skipped everything", async () =
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });
 
+it("gives workflows time to start after one that ran only an ignored job", async () => {
+  const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["label"] } } } });
+  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+  pull.setStatus({ context: "licence", state: "success" });
+  pull.setCheck({ name: "label", workflow: "Labels", event: "pull_request_target" });
+  expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
+});
+
 it.each([
   ["success", "still running: test"],
   ["failure", "failed, and a later run is under way: test"],

@@ -144,3 +144,18 @@ it("withdraws an approval that the second look did not show yet", async () => {
   await passQuarters(shop, 1);
   expect([pull.merged, pull.reviews[0].state]).toEqual([false, "DISMISSED"]);
 });
+
+it("approves again after its own request for changes, beside a person's approval", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1 });
+  const pull = await shop.openBump();
+  await shop.during(() => pull.review({ by: "maintainer", state: "APPROVED" }));
+  shop.github.intercept({ match: ({ route }) => route.endsWith("/dismissals"), fault: "forbidden", times: Infinity });
+  const after = () => pull.label("do-not-merge");
+  shop.github.intercept({ match: "POST /repos/{owner}/{repo}/pulls/{pull_number}/reviews", after });
+  await shop.post(pull, "steward", { autonomy: "auto" });
+  await shop.during(() => pull.unlabel("do-not-merge"));
+  expect(pull.reviews.at(-1).state).toBe("CHANGES_REQUESTED");
+  await shop.post(pull, "steward", { autonomy: "auto" });
+  expect(pull.merged).toBe(true);
+});

@@ -15,6 +15,8 @@ export interface Sharer {
   /** Undefined until its review against its present base has ended. */
   results: CheckResult[] | undefined;
   isPaused: boolean;
+  /** Its base's configuration is invalid, and may ask for any check. */
+  hasUnknownChecks: boolean;
   /** Since when it has had its head and its rules, and when that review ended. */
   since: number;
   reviewedAt: number;

@@ -38,7 +38,7 @@ export async function showSharedChecks(
     for (const name of names) {
       const [worst] = open
         .flatMap((sharer) =>
-          resultOf(isBehind(sharer, name) ? undefined : sharer.results, name).map((result) => ({
+          resultOf(sharer, name, isBehind(sharer, name)).map((result) => ({
             ...result,
             number: sharer.ref.number,
           })),
@@ -104,15 +104,15 @@ async function readSharer({ services, ref, pull }: PullContext, number: number):
     counts: head === pull.head && (isThis ? pull.state : (current?.proposal.state ?? "open")) === "open",
     results: review?.status === "running" ? undefined : review?.checks,
     isPaused: state.pausedBy !== undefined,
+    hasUnknownChecks: review?.notRun === "config",
     since: Math.max(Math.floor(state.seen?.since ?? 0), review?.rules?.since ?? 0),
     reviewedAt: review ? Date.parse(review.updatedAt) : 0,
   };
 }
 
-function resultOf(results: Sharer["results"], name: string): CheckResult[] {
-  return (
-    results?.filter((result) => result.name === name) ?? [
-      { name, status: "undecided", reason: "its review has not ended yet" },
-    ]
-  );
+function resultOf({ results = [], hasUnknownChecks }: Sharer, name: string, isBehind: boolean): CheckResult[] {
+  if (isBehind) return [{ name, status: "undecided", reason: "its review has not ended yet" }];
+  const own = results.filter((result) => result.name === name);
+  const isUnknown = hasUnknownChecks && own.length === 0;
+  return isUnknown ? [{ name, status: "undecided", reason: "its base's configuration is invalid" }] : own;
 }

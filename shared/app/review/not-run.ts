@@ -54,7 +54,9 @@ export async function notRunOutcome(
   const reason = REASONS[cause];
   const { config, problems, pull } = context;
   const editProblems = await editedConfigProblems(source);
-  const isOnlyConfig = source.files.every(({ path }) => CONFIG_PATHS.some((known) => known === path));
+  const isOnlyConfig = source.files
+    .flatMap(({ path, previousPath = path }) => [path, previousPath])
+    .every((path) => CONFIG_PATHS.some((known) => known === path));
   const isRepair = cause === "config" && isOnlyConfig && editProblems.length === 0;
   // Pausing, or opening from a fork, must not be a way around a required check.
   const status: CheckResult["status"] = cause === "bump" || cause === "no-model" || isRepair ? "skipped" : "undecided";

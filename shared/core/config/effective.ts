@@ -87,6 +87,7 @@ export function effectiveConfig(
   }
   const outer = { ...definedOf(defaults.steward), ...definedOf(shared.steward) };
   const [checks, rules] = [join((layer) => layer.checks), join(({ steward }) => steward?.rules)];
+  const skipLabels = join(({ review }) => review?.skip?.labels);
   const caps = join(({ steward }) => steward?.maxLevel && [steward.maxLevel]);
 
   function longer(key: "minimumAge" | "baseWait", fallback: string): string {
@@ -105,8 +106,8 @@ export function effectiveConfig(
       passes: pick(({ review }) => review?.passes, DEFAULT_PASSES),
       instructions: join(({ review }) => review?.instructions),
       skip: {
-        authors: join(({ review }) => review?.skip?.authors),
-        labels: join(({ review }) => review?.skip?.labels),
+        authors: splitEntries(join(({ review }) => review?.skip?.authors)),
+        labels: [...new Set([...skipLabels, ...splitEntries(skipLabels)])],
       },
       enforce: layers.some(({ review }) => review?.enforce),
       upgradeBrief: pick(({ review }) => review?.upgradeBrief, true),

@@ -1,5 +1,4 @@
 import type { Config } from "../config/effective.ts";
-import { splitEntries } from "../config/entries.ts";
 import { isListed } from "./logins.ts";
 import type { PullOutline } from "./types.ts";
 
@@ -13,8 +12,7 @@ export function isOptedIn(pull: PullOutline, { requester }: Config): boolean {
 }
 
 export function isReviewSkipped(pull: PullOutline, { review: { skip } }: Config): boolean {
-  const labels = [...skip.labels, ...splitEntries(skip.labels)];
-  return isListed(pull.author.login, splitEntries(skip.authors)) || labels.some((label) => hasLabel(pull, label));
+  return isListed(pull.author.login, skip.authors) || skip.labels.some((label) => hasLabel(pull, label));
 }
 
 export const VERDICT_LABEL = "ai-review";

@@ -18,7 +18,8 @@ export function checksRail(facts: GateFacts): RailResult {
     return fail("no-permission", `checks cannot be read; ${pull.checks.unreadable}`, GRANT_PERMISSION);
   if ("unreadable" in rules)
     return fail("no-permission", `the required checks are unknown: ${rules.unreadable}`, GRANT_PERMISSION);
-  const { standing: latest, ignored, stranded, retried } = ciResults(pull.checks, ignoredChecks(config, rules));
+  const isIgnored = ignoredChecks(config, rules);
+  const { standing: latest, ignored, stranded, retried } = ciResults(pull.checks, isIgnored);
   const required = rules.requiredChecks.filter(({ name }) => name !== GATE_CHECK);
   // Our own runs matter here only when they are required; open-findings speaks for them otherwise.
   const matters = (check: Check) => check.appId !== self.appId || required.some(({ name }) => name === check.name);
@@ -93,7 +94,10 @@ export function checksRail(facts: GateFacts): RailResult {
       "Signalbox looks again when CI reports. If none runs here, add a check or merge by hand.",
       { needsPerson: true },
     );
-  const startsBy = workflowsStartBy(facts, pull.checks);
+  const startsBy = workflowsStartBy(
+    facts,
+    pull.checks.filter(({ kind, name }) => kind === "workflow" || !isIgnored(name)),
+  );
   if (now < startsBy)
     return wait(
       "checks-running",

@@ -1,4 +1,6 @@
+import { standingVerdicts } from "../../pull/discussion.ts";
 import { isOwnApprovalPending } from "../approvals.ts";
+import { GATE_CHECK, REVIEW_CHECK, repositoryCheckName } from "../check-names.ts";
 import { ciResults, ignoredChecks } from "../ci.ts";
 import { isDependabot, refreshPlan } from "../landing/refresh.ts";
 import { fail, pass, wait } from "../results.ts";
@@ -44,12 +46,21 @@ export function mergeableRail(facts: GateFacts): RailResult {
       ? lagging("unstable", reason)
       : fail("unstable", reason, "Fix the failure, or run the check again.");
   }
-  if (checks === "pass" && isOwnApprovalPending(facts) && missingApprovals(facts) === 1) {
+  if (checks === "pass" && isOwnApprovalPending(facts) && isOwnApprovalEnough(facts)) {
     return pass("blocked only until our approval");
   }
   const reason = "GitHub reports it blocked by the branch's rules";
   const isExplained = checks === "fail" || protectionRail(facts).status === "fail";
   return isExplained ? fail("blocked", reason, "The other rails say which rule is unmet.") : lagging("blocked", reason);
+}
+
+/** A new approval also replaces the request for changes with which we withdrew the last. */
+function isOwnApprovalEnough(facts: GateFacts): boolean {
+  const isWithdrawn = standingVerdicts(facts.pull).some(
+    ({ marker, state }) => marker?.kind === "withdrawal" && state === "CHANGES_REQUESTED",
+  );
+  const missing = missingApprovals(facts);
+  return missing === 1 || (missing === 0 && isWithdrawn);
 }
 
 /** GitHub's merge state can trail the facts by minutes. It can also know of a rule that we cannot read. */
@@ -69,6 +80,9 @@ function excuseFor({ pull, rules, config, self }: GateFacts): string | undefined
     // A cancelled run can leave a job queued.
     if (listed.some((job) => hasFailed(job) || (job.state === "pending" && job.source === "github-actions")))
       return "unstable only for jobs that a later run replaced";
+    const known = [GATE_CHECK, REVIEW_CHECK, ...config.checks.map(({ name }) => repositoryCheckName(name))];
+    if (pull.checks.some((check) => check.appId === self.appId && hasFailed(check) && !known.includes(check.name)))
+      return "unstable only for a repository check that this base does not have";
   }
   const isSpared = pull.mergeState === "BLOCKED" && rules.pushRestriction === "bypassed";
   return isSpared ? "blocked by a restriction on updates that the App may bypass" : undefined;

@@ -1,0 +1,51 @@
+import { expect, it } from "vitest";
+import { checkNamed, reasonOf, startShop } from "../support/shop.ts";
+
+/** What a repository check's run means once the configuration that asked for it has changed. */
+
+const CONFIG = ".github/signalbox.yml";
+const SCHEMA = "checks:\n  - { name: schema, when: docs/db/, question: Does behaviour change? }\n";
+const FIRES = { "docs/db/a.md": "BEHAVIOUR\n" };
+
+const schema = (pull) => checkNamed(pull, "Signalbox / schema").conclusion;
+
+it.each([
+  ["kept", false, SCHEMA],
+  ["removed", true, "review: {}\n"],
+])("once a check that fired is %s on the base, merges: %s", async (_name, merges, config) => {
+  const shop = await startShop({ config: SCHEMA });
+  const pull = await shop.open(FIRES);
+  expect(schema(pull)).toBe("failure");
+  await shop.repo.commit({ files: { [CONFIG]: `${config}# edited\n` } });
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(merges);
+});
+
+it("merges past the check that a closed pull request into another base left at its head", async () => {
+  const shop = await startShop();
+  await shop.repo.commit({ branch: "release", files: { [CONFIG]: SCHEMA } });
+  const pull = await shop.open(FIRES);
+  const other = await shop.open(undefined, { head: pull.head, base: "release", fork: true, author: "outsider" });
+  await shop.during(() => other.close());
+  const proposal = await shop.post(pull, "expedite", { autonomy: "auto" });
+  expect(reasonOf(proposal, "mergeable")).toContain("that this base does not have");
+  expect(pull.merged).toBe(true);
+});
+
+it("lets no other pull request pass a check for one whose configuration cannot be read", async () => {
+  const shop = await startShop({ config: SCHEMA });
+  await shop.repo.setBranch("top", await shop.repo.commit({ branch: "middle", files: FIRES }));
+  const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "x\n" } });
+  const first = await shop.open(undefined, { head });
+  await shop.repo.commit({ files: { [CONFIG]: "gate:\n  checks: []\n" } });
+  await shop.command(first, "/signalbox gate");
+  await shop.open(undefined, { head, base: "middle" });
+  expect(schema(first)).toBe("action_required");
+});
+
+it("takes for no repair of the configuration a covered file that is renamed to it", async () => {
+  const text = "# nothing\n";
+  const shop = await startShop({ config: `${SCHEMA}oops: 1\n`, files: { "docs/db/a.md": text } });
+  const pull = await shop.open({ "docs/db/a.md": null, ".github/signalbox.yaml": text });
+  expect(schema(pull)).toBe("action_required");
+});
