@@ -251,9 +251,9 @@ it("stays queued when a stranger edits an old comment into a pause", async () =>
   const id = pull.comment("Nice.", "stranger");
   await pass(shop, 3 * MINUTE);
   await shop.command(pull, "/signalbox merge");
-  await pass(shop, 4 * MINUTE);
-  pull.editComment(id, "/signalbox pause", "stranger");
   await pass(shop, MINUTE);
+  pull.editComment(id, "/signalbox pause", "stranger");
+  await pass(shop, 4 * MINUTE);
   expect([pull.queued, pull.comments.some(({ body }) => body.includes("Only the author"))]).toEqual([true, true]);
 });
 

@@ -1,5 +1,4 @@
 import { dequeue } from "../../adapters/github/merging.ts";
-import { hasOverduePause } from "../../core/commands/unanswered.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
 import { eventsSince, type Moment } from "../../core/pull/history.ts";
 import { Gone, Wait } from "../../util/errors.ts";
@@ -7,7 +6,7 @@ import { MINUTE } from "../../util/time.ts";
 import { type BareContext, openWithoutConfig } from "../pull/open-pull.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { AUTO_LASTS } from "./question.ts";
-import { isQueuedByUs, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
+import { hasOverduePause, isQueuedByUs, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
 
 /** When a read that the rails need fails, a stop is obeyed all the same, and no hold goes unseen for long. */
 
@@ -23,7 +22,7 @@ export async function takeBackAndThrow(context: BareContext, error: unknown): Pr
   const until = isQueued
     ? Math.max(state.evaluatedAt ?? 0, queuedAt) + UNJUDGED_FOR
     : (request?.askedAt ?? 0) + AUTO_LASTS;
-  const stands = request && readAt <= until && !mayBeStopped(context, request);
+  const stands = request && readAt <= until && !(await mayBeStopped(context, request));
   if (!stands && isQueued) await dequeue(client, pull);
   if (!stands && pull.state !== "merged") await withdrawApproval(context, pull);
   throw error;
@@ -42,8 +41,8 @@ export async function openOrTakeBack(services: GitHubServices, ref: PullRef): Pr
 }
 
 /** Without the configuration, any event may be one that ends the request. */
-function mayBeStopped(context: BareContext, request: Moment): boolean {
+async function mayBeStopped(context: BareContext, request: Moment): Promise<boolean> {
   const { pull, state } = context;
   const isPaused = state.pausedBy !== undefined || (state.pausedAt ?? 0) > request.askedAt;
-  return isPaused || hasOverduePause(pull, context.readAt) || eventsSince(pull, request)?.length !== 0;
+  return isPaused || eventsSince(pull, request)?.length !== 0 || hasOverduePause(context);
 }

@@ -1,13 +1,15 @@
+import { accessOf } from "../../adapters/github/access.ts";
 import { dequeue } from "../../adapters/github/merging.ts";
 import { dismissReview, postReview } from "../../adapters/github/reviews.ts";
 import type { StoredProposal } from "../../adapters/store/records.ts";
-import { hasOverduePause } from "../../core/commands/unanswered.ts";
+import { unansweredPauses } from "../../core/commands/unanswered.ts";
 import { stewardApprovals } from "../../core/gate/approvals.ts";
-import { obstacles } from "../../core/gate/results.ts";
+import { isHeldFor, obstacles } from "../../core/gate/results.ts";
 import type { Rail } from "../../core/gate/types.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
 import { standingVerdicts } from "../../core/pull/discussion.ts";
 import { retargetedAt } from "../../core/pull/history.ts";
+import { sameLogin } from "../../core/pull/logins.ts";
 import { withMarker } from "../../core/pull/marker.ts";
 import type { Pull, Review } from "../../core/pull/types.ts";
 import { isForOtherBase } from "../../core/pull/watch.ts";
@@ -63,11 +65,21 @@ function mayStayQueued({ id, status, code = "" }: Rail): boolean {
   return status === "wait" && !followsFailure && (isBrief || code === "source-unavailable");
 }
 
+/** A pause's own job can fail. After two minutes it counts, unless its author is known not to have the right. */
+export async function hasOverduePause({ client, pull, readAt }: BareContext): Promise<boolean> {
+  for (const { author } of unansweredPauses(pull).filter(({ shownAt }) => readAt - shownAt > 2 * MINUTE)) {
+    const access = await accessOf(client, author.login).catch(() => undefined);
+    if (!access || access === "write" || sameLogin(author.login, pull.author.login)) return true;
+  }
+  return false;
+}
+
 /** Answers whether it is still queued. */
 export async function leaveQueueIfHeld(context: BareContext, rails: readonly Rail[]): Promise<boolean> {
   const { services, ref, client, pull } = context;
+  const isPaused = isHeldFor(rails, "command-pending") && (await hasOverduePause(context));
   const failure = obstacles(rails).find(
-    (rail) => !mayStayQueued(rail) || (rail.code === "command-pending" && hasOverduePause(pull, context.readAt)),
+    (rail) => !mayStayQueued(rail) || (isPaused && rail.code === "command-pending"),
   );
   const refusal = failure && (await dequeue(client, pull));
   if (failure && !refusal) {

@@ -1,4 +1,3 @@
-import { MINUTE } from "../../util/time.ts";
 import { findMarked } from "../pull/discussion.ts";
 import type { Pull, Written } from "../pull/types.ts";
 import { answerKey } from "./addressed.ts";
@@ -17,9 +16,4 @@ export function unansweredPauses(pull: Pick<Pull, "comments" | "threads">): (Wri
           parseCommand(body)?.name === "pause",
       ),
   );
-}
-
-/** Only its job finds out whether a pause is from someone who may give it. That job can fail. */
-export function hasOverduePause(pull: Pick<Pull, "comments" | "threads">, now: number): boolean {
-  return unansweredPauses(pull).some(({ shownAt }) => now - shownAt > 2 * MINUTE);
 }
