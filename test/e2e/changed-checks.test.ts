@@ -43,6 +43,26 @@ it("lets no other pull request pass a check for one whose configuration cannot b
   expect(schema(first)).toBe("action_required");
 });
 
+it.each(["is retargeted", "has moved on"])(
+  "keeps no pass for a base whose configuration cannot be read, from a pull request that %s",
+  async (how) => {
+    const shop = await startShop({ config: SCHEMA });
+    await shop.repo.setBranch("top", await shop.repo.commit({ branch: "middle", files: FIRES }));
+    const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "x\n" } });
+    await shop.repo.commit({ files: { [CONFIG]: "gate:\n  checks: []\n" } });
+    const small = await shop.open(undefined, { head, base: "middle" });
+    expect(schema(small)).toBe("success");
+    const isMoved = how === "has moved on";
+    await (isMoved ? shop.push(small, { "docs/b.md": "y\n" }) : shop.during(() => small.retarget("main")));
+    expect(schema(isMoved ? await shop.open(undefined, { head }) : small)).toBe("action_required");
+  },
+);
+
+it("passes no check with an unclear `when` for a file that the rest of it covers", async () => {
+  const shop = await startShop({ config: SCHEMA.replace("docs/db/", "[api/, ^docs/db/]") });
+  expect(schema(await shop.open({ ...FIRES, "api/note.js": "// nothing\n" }))).toBe("action_required");
+});
+
 it("takes for no repair of the configuration a covered file that is renamed to it", async () => {
   const text = "# nothing\n";
   const shop = await startShop({ config: `${SCHEMA}oops: 1\n`, files: { "docs/db/a.md": text } });

@@ -31,11 +31,23 @@ it("ends a bump's enforced check after a force push to the base", async () => {
 });
 
 it.each([
-  ["yes", "action_required"],
-  ["on", "action_required"],
-  ["ture", "action_required"],
-  ["off", "neutral"],
-])("under an invalid `enforce: %s`, an unreviewed change's check is %s", async (value, conclusion) => {
-  const shop = await startShop({ config: `review:\n  enforce: ${value}\n` });
+  ["enforce: yes", "action_required"],
+  ["enforce: ture", "action_required"],
+  ["enforced: true", "action_required"],
+  ["enforce: true", "action_required", "utf16le"],
+  ["enforce: off", "neutral"],
+])("under an invalid `%s`, an unreviewed change's check is %s", async (line, conclusion, encoding = "utf8") => {
+  const shop = await startShop({ files: { [CONFIG]: Buffer.from(`review:\n  ${line}\n`, encoding) } });
   expect(review(await shop.open(BLOCKER))).toBe(conclusion);
+});
+
+it("lets no stranger's closed pull request at the same commit hold a clean one", async () => {
+  const shop = await startShop({ config: ENFORCE });
+  shop.repo.protect({ checks: ["Signalbox review"] });
+  const pull = await shop.open({ "docs/a.md": "FLAWLESS\n" });
+  const other = await shop.open(undefined, { head: pull.head, fork: true, author: "outsider" });
+  expect(await pull.mergeState()).toBe("BLOCKED");
+  await shop.during(() => other.close());
+  await shop.post(pull, "expedite", { autonomy: "auto" });
+  expect(pull.merged).toBe(true);
 });

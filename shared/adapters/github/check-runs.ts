@@ -45,6 +45,11 @@ export async function readCheckTitle(
   return data.check_runs.find((run) => run.name === name)?.output.title ?? undefined;
 }
 
+export async function readCheckNames({ octokit, at }: RepositoryClient, sha: string, appId: number): Promise<string[]> {
+  const runs = await octokit.paginate(octokit.checks.listForRef, { ...at, ref: sha, app_id: appId, per_page: 100 });
+  return runs.map(({ name }) => name);
+}
+
 export async function hasCheckRun(written: Collection<WrittenCheckRun>, head: string, name: string): Promise<boolean> {
   return (await written.at(`${head}#${name}`).get()) !== undefined;
 }

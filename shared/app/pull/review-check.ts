@@ -26,11 +26,13 @@ type Hold = Pick<CheckRun, "conclusion" | "title">;
 
 const NOT_ENDED: Hold = { conclusion: "action_required", title: "The review has not ended yet" };
 
-const ENFORCE_NOT_OFF = /^[^#\n]*\benforce(\W+true|\W*:\W*(?!false|no|off)\w)/im;
+const ENFORCE_NOT_OFF = /^[^#\n]*\benforc\w*(\W+true|\W*:\W*(?!false|no|off)\w)/im;
 
 /** A mistake in the file must not switch enforcing off. */
 export function enforcesReview({ config, problems, pull }: PullContext): boolean {
-  return config.review.enforce || (problems.length > 0 && ENFORCE_NOT_OFF.test(pull.configFile?.text ?? ""));
+  const { text = "" } = pull.configFile ?? {};
+  const isUnreadable = text.includes("\0");
+  return config.review.enforce || (problems.length > 0 && (isUnreadable || ENFORCE_NOT_OFF.test(text)));
 }
 
 /**
@@ -53,14 +55,20 @@ export async function showReviewChecks(context: PullContext, sharers: readonly S
     return holds ? [{ number: ref.number, conclusion, title, isOwnResult: results !== undefined }] : [];
   });
 
-  for (const { ref, records, run } of checks) {
-    const isHeld = holder && !(holder.number === ref.number && holder.isOwnResult);
-    if (!isHeld) {
+  const [open] = checks.flatMap(({ ref, counts, results, run }) =>
+    counts && results && run ? [{ ...run, number: ref.number }] : [],
+  );
+
+  for (const { ref, records, counts, run } of checks) {
+    const isHolder = holder?.number === ref.number && holder.isOwnResult;
+    // The run of one that has closed or moved on can still be the newest.
+    const other = isHolder ? undefined : (holder ?? (counts ? undefined : open));
+    if (!other) {
       if (run) await ensureCheckRun(client, records.checkRuns, pull.head, run);
     } else if (run || (await hasCheckRun(records.checkRuns, pull.head, REVIEW_CHECK))) {
-      const title = `For #${holder.number}, at this commit: ${holder.title}`;
-      const held = { name: REVIEW_CHECK, summary: title, ...run, conclusion: holder.conclusion, title };
-      await ensureCheckRun(client, records.checkRuns, pull.head, held);
+      const title = `For #${other.number}, at this commit: ${other.title}`;
+      const shown = { name: REVIEW_CHECK, summary: title, ...run, conclusion: other.conclusion, title };
+      await ensureCheckRun(client, records.checkRuns, pull.head, shown);
     }
   }
   return checks.some(({ isEnforced }) => isEnforced);

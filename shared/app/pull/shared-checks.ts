@@ -1,6 +1,7 @@
-import { ensureCheckRun, hasCheckRun } from "../../adapters/github/check-runs.ts";
+import { ensureCheckRun, hasCheckRun, readCheckNames } from "../../adapters/github/check-runs.ts";
 import type { PullRecords } from "../../adapters/store/store.ts";
 import type { CheckResult } from "../../core/checks/repository-check.ts";
+import { repositoryCheckName } from "../../core/gate/check-names.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
 import { pullPageUrl } from "../../core/render/links.ts";
 import { renderRepositoryCheck } from "../../core/render/summary.ts";
@@ -28,9 +29,10 @@ export async function showSharedChecks(
     const sharers = await Promise.all((await traced.list()).map(({ number }) => readSharer(context, number)));
     const isEnforced = await showReviewChecks(context, sharers);
     const open = sharers.filter(({ counts }) => counts);
-    const names = new Set(
-      [...config.checks, ...sharers.flatMap(({ results = [] }) => results)].map(({ name }) => name),
-    );
+    const names = new Set([
+      ...[...config.checks, ...sharers.flatMap(({ results = [] }) => results)].map(({ name }) => name),
+      ...(open.some(({ hasUnknownChecks }) => hasUnknownChecks) ? await checksShown(context) : []),
+    ]);
     // A review from before another came, or got new rules, may lack a check only because that has been added since.
     const sharedSince = Math.max(...open.map(({ since }) => since));
     const isBehind = ({ results, reviewedAt }: Sharer, name: string) =>
@@ -61,6 +63,13 @@ export async function showSharedChecks(
         await services.queues.send({ kind: "review", pull: sharer.ref, unlessPlanned: !sharer.results });
     }
   });
+}
+
+/** The repository checks that this head has had, under any base. */
+async function checksShown({ services, client, pull }: PullContext): Promise<string[]> {
+  const prefix = repositoryCheckName("");
+  const names = await readCheckNames(client, pull.head, services.github.appId);
+  return names.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
 }
 
 /** The other pull requests that have had this head, open or not. */

@@ -37,10 +37,15 @@ export function decideByPaths(
   const excuse = files.find(({ path }) => isExcuse(path));
   if (excuse) return { name, status: "passed", reason: `${excuse.path} changed too` };
   if (!isListComplete) return { name, status: "undecided", reason: "GitHub does not list every changed file" };
-  if (files.some(appliesTo(check))) return undefined;
   const unclear = unclearWhen(check);
-  return unclear
-    ? { name, status: "undecided", reason: `its \`when\` has ${JSON.stringify(unclear)}, which is not a plain glob` }
+  if (unclear)
+    return {
+      name,
+      status: "undecided",
+      reason: `its \`when\` has ${JSON.stringify(unclear)}, which is not a plain glob`,
+    };
+  return files.some(appliesTo(check))
+    ? undefined
     : { name, status: "passed", reason: "no path that it covers changed" };
 }
 

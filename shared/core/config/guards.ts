@@ -8,6 +8,9 @@ export const ECOSYSTEM_PREFIX =
 
 const USUAL_HOST = /^(([\w.-]+\/)*library\/|docker\.io\/|(https:\/\/|git@)?github\.com[/:])/i;
 
+/** Dependabot names an image without its registry. */
+const ANY_HOST = /^(\w+:\/\/)?[^/]*[.:][^/]*\//;
+
 /** Each entry as written, and each word in it. */
 function readings(items: readonly string[]): string[] {
   const entries = spellings(items);
@@ -83,7 +86,8 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
       .replace(USUAL_HOST, "")
       .replace(/\.(v\d+|git)$/, "")
       .replace(/^@jsr\/(.+?)__/, "@$1/");
-    const names = [...new Set([...prefixesOf(name.normalize()), ...prefixesOf(short), ...name.split(":")])];
+    const paths = [name.normalize(), short, short.replace(ANY_HOST, "")];
+    const names = [...new Set([...paths.flatMap(prefixesOf), ...name.split(":")])];
     return names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns));
   };
 }

@@ -90,6 +90,8 @@ it.each([
   ["pkg:maven/org.slf4j/slf4j-api", "org.slf4j:slf4j-api"],
   ["docker.io/library/node", "node"],
   ["https://github.com/actions/checkout", "actions/checkout"],
+  ["dotnet/sdk", "images.example/dotnet/sdk"],
+  ["pycqa/*", "https://git.example:8443/pycqa/flake8"],
   ["org.slf4j:.*", "org.slf4j:slf4j-api"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
