@@ -271,6 +271,7 @@ it.each(["another pull request", "a retarget"])(
     if (cause === "a retarget") await shop.during(() => pull.retarget("main"));
     shop.clock.advance(2000);
     expect(holds(await shop.post(pull, "expedite", AUTO))).toMatchObject({ checks: "fail" });
+    shop.clock.advance(2 * MINUTE);
     await shop.during(() => pull.setCheck({ rerun: true }));
     expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "merged" });
   },
@@ -325,13 +326,17 @@ it.each([
   expect(holds(await shop.post(pull, "what-if")).checks).toBe(status);
 });
 
-it("lets a run that skips what has passed replace one that was cancelled before it began", async () => {
+it.each([
+  ["cancelled", true],
+  ["startup_failure", false],
+])("lets a run that skips what has passed replace one that ended in %s with no job: %s", async (conclusion, merges) => {
   const shop = await startShop({ model: "none" });
   const pull = await openWith(shop, [{}]);
   shop.clock.advance(10 * MINUTE);
-  pull.setSuite({ ...cancelled, ...later });
+  pull.setSuite({ conclusion, ...later });
   await shop.during(() => pull.setCheck({ ...skipped, suite: "last" }));
-  expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "merged" });
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(merges);
 });
 
 it("lets no ignored posted check excuse a run that never started, without Actions: read", async () => {
@@ -360,17 +365,20 @@ it.each([cancelled, failed])("merges past a job that ended in %o, and passed in 
   expect([proposal.outcome, reasonOf(proposal, "mergeable")]).toEqual(["merged", expect.stringContaining("replaced")]);
 });
 
-it("lets no run that ended first make up for one that began with it and timed out", async () => {
-  const shop = await startShop({ model: "none" });
-  const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
-  pull.setCheck();
-  pull.setCheck({ suite: "labeled" });
-  shop.clock.advance(60 * MINUTE);
-  pull.setCheck({ name: "windows", suite: "labeled", conclusion: "cancelled" });
-  shop.clock.advance(MINUTE);
-  pull.setCheck({ name: "report", posted: true });
-  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe("failing: windows");
-});
+it.each(["first", "last"])(
+  "lets no run that ended %s make up for one that began with it and timed out",
+  async (end) => {
+    const shop = await startShop({ model: "none" });
+    const pull = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+    pull.setCheck(end === "first" ? {} : { status: "in_progress" });
+    pull.setCheck({ suite: "labeled" });
+    shop.clock.advance(60 * MINUTE);
+    pull.setCheck({ name: "windows", suite: "labeled", conclusion: "cancelled" });
+    shop.clock.advance(MINUTE);
+    pull.setCheck(end === "first" ? { name: "report", posted: true } : {});
+    expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe("failing: windows");
+  },
+);
 
 it.each([
   ["failure", "success", false],

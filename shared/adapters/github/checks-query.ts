@@ -28,6 +28,7 @@ export type RawContext =
       name: string;
       status: string;
       conclusion: string | null;
+      startedAt: string | null;
       completedAt: string | null;
       detailsUrl: string | null;
       checkSuite: RawSuite;
@@ -52,7 +53,7 @@ const SUITE = `databaseId createdAt status conclusion app { databaseId slug }
 export function rollupFields(paging: string): string {
   return `statusCheckRollup { contexts(${paging}) { ${PAGE_INFO} nodes {
     __typename
-    ... on CheckRun { databaseId name status conclusion completedAt detailsUrl checkSuite { ${SUITE} } }
+    ... on CheckRun { databaseId name status conclusion startedAt completedAt detailsUrl checkSuite { ${SUITE} } }
     ... on StatusContext { context createdAt state targetUrl creator { __typename login } }
   } } }`;
 }
@@ -111,12 +112,21 @@ function originOf(raw: RawSuite): Omit<Check, "kind" | "name" | "attempt" | "sta
 
 export function toCheck(raw: RawContext): Check {
   if (raw.__typename === "CheckRun") {
-    const { name, databaseId: attempt, completedAt, detailsUrl, checkSuite } = raw;
+    const { name, databaseId: attempt, detailsUrl, checkSuite } = raw;
     const { app, databaseId: suite } = checkSuite;
     const isPosted = app?.slug === "github-actions" && !/\/actions\/runs\/\d+\/job/.test(detailsUrl ?? "");
     const origin = { ...originOf(checkSuite), ...(isPosted && { isPosted, producer: `posted ${suite}` }) };
-    const until = completedAt ? Date.parse(completedAt) : undefined;
-    return { kind: "run", name, ...origin, attempt, until, state: stateOf(raw), url: detailsUrl ?? undefined };
+    const [startedAt, until] = [raw.startedAt, raw.completedAt].map((at) => (at ? Date.parse(at) : undefined));
+    return {
+      kind: "run",
+      name,
+      ...origin,
+      attempt,
+      startedAt,
+      until,
+      state: stateOf(raw),
+      url: detailsUrl ?? undefined,
+    };
   }
   return {
     kind: "status",
@@ -134,8 +144,9 @@ export function toCheck(raw: RawContext): Check {
 export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
   const { databaseId: attempt, status, createdAt, workflowRun } = raw;
   // The suite's own time moves with any check that is posted later.
-  const ends = jobs.flatMap(({ suite, isPosted, until }) => (suite === attempt && !isPosted && until) || []);
-  const endedAt = Math.max(Date.parse(createdAt), ...ends);
+  const own = jobs.filter(({ suite, isPosted }) => suite === attempt && !isPosted);
+  const endedAt = Math.max(Date.parse(createdAt), ...own.flatMap(({ until }) => until ?? []));
+  const starts = own.flatMap(({ isEarlierAttempt, startedAt }) => (!isEarlierAttempt && startedAt) || []);
   const name = workflowRun?.workflow.name ?? "a workflow";
   return {
     kind: "workflow",
@@ -143,6 +154,7 @@ export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
     ...originOf(raw),
     attempt,
     until: status === "COMPLETED" ? endedAt : undefined,
+    startedAt: starts.length > 0 ? Math.min(...starts) : undefined,
     state: stateOf(raw),
     url: workflowRun?.url,
   };

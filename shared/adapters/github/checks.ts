@@ -129,8 +129,9 @@ async function unlistedJobs(
     const jobs = all.filter(
       ({ id, check_suite }) => check_suite?.id === checkSuite.databaseId && !own.some(({ attempt }) => attempt === id),
     );
-    for (const { id, name, status, conclusion, completed_at: completedAt, details_url: detailsUrl } of jobs) {
-      const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null, completedAt };
+    for (const { id, name, status, conclusion, started_at, completed_at, details_url: detailsUrl } of jobs) {
+      const times = { startedAt: started_at, completedAt: completed_at };
+      const state = { status: status.toUpperCase(), conclusion: conclusion?.toUpperCase() ?? null, ...times };
       const job = toCheck({ __typename: "CheckRun", databaseId: id, name, ...state, detailsUrl, checkSuite });
       const isEarlier = newest ? !newest.includes(id) : id < Math.max(...ids);
       unlisted.push(isEarlier ? { ...job, isEarlierAttempt: true } : job);

@@ -4,7 +4,7 @@ import type { Check } from "../pull/types.ts";
 
 export type IsIgnored = (name: string) => boolean;
 
-/** Of two runs that start together, a concurrency group may cancel either. The other then ends after it. */
+/** Of two runs that start together, a concurrency group may cancel either. Only then does the other start its jobs. */
 const SAME_START = 5000;
 
 export function hasFailed({ state }: Check): boolean {
@@ -12,31 +12,29 @@ export function hasFailed({ state }: Check): boolean {
 }
 
 /** Whether `run` is a later run of the other's workflow, or a rerun of the attempt that the other was in. */
-export function follows({ producer, suite = 0, since, until = Infinity }: Check, other: Check): boolean {
+export function follows(run: Check, other: Check): boolean {
+  const { producer, suite = 0, since, until = Infinity, startedAt = until } = run;
   if (suite === other.suite) return other.isEarlierAttempt === true;
-  const isRival = other.state === "cancelled" && since >= other.since - SAME_START && until >= (other.until ?? 0);
+  const isRival =
+    other.state === "cancelled" && since >= other.since - SAME_START && startedAt >= (other.until ?? 0) - SAME_START;
   return producer === other.producer && (isRival || suite > (other.suite ?? Infinity));
 }
 
 /** Whether a failed or cancelled run has nothing to say beyond what jobs show. */
 export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
-  const jobs = jobsBeside(run, checks);
-  const causes = jobs.filter(hasFailed);
+  const causes = jobsBeside(run, checks).filter(hasFailed);
   // Ignored jobs explain why their run failed. A run that was cancelled may have jobs that never started.
   const isExplained =
     run.state === "failed" &&
     causes.every(({ name }) => isIgnored(name)) &&
     causes.some(({ state }) => state === "failed");
-  return isExplained || runsAfter(run, checks).some((later) => makesUpFor(later, jobs, checks, isIgnored));
+  return isExplained || runsAfter(run, checks).some((later) => makesUpFor(later, run, checks, isIgnored));
 }
 
 /** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
 export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
   if (job.state !== "cancelled" || job.isPosted) return false;
-  const jobs = jobsBeside(job, checks);
-  return runsAfter(job, checks).some(
-    (later) => lacks(later, job, checks) && makesUpFor(later, jobs, checks, isIgnored),
-  );
+  return runsAfter(job, checks).some((later) => lacks(later, job, checks) && makesUpFor(later, job, checks, isIgnored));
 }
 
 export function isSameJob(one: Check, other: Check): boolean {
@@ -72,15 +70,17 @@ export function ranAJob(run: Check, checks: readonly Check[]): boolean {
   return jobsBeside(run, checks).some(hasVerdict);
 }
 
-/** Whether `run` redid each of `earlier` that failed, and skipped nothing that might stand for one that never finished. */
-function makesUpFor(run: Check, earlier: readonly Check[], checks: readonly Check[], isIgnored: IsIgnored): boolean {
+/** Whether `run` redid each job that failed beside `old`, and skipped nothing that might stand for one that never finished. */
+function makesUpFor(run: Check, old: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
+  const earlier = jobsBeside(old, checks);
   const counted = checks.filter(
     ({ kind, producer, name }) => kind === "run" && producer === run.producer && !isIgnored(name),
   );
   const [before, after] = [earlier.filter(({ name }) => !isIgnored(name)), jobsBeside(run, counted)];
   // A run can succeed with every job skipped or ignored.
   const hasRun = ranAJob(run, counted.length > 0 ? counted : checks);
-  const hadNoNeed = after.length > 0 && after.every((job) => passedBefore(named(counted, job), checks));
+  const hadNoNeed =
+    old.state === "cancelled" && after.length > 0 && after.every((job) => passedBefore(named(counted, job), checks));
   if (isUnfinished(run) || !(hasRun || hadNoNeed)) return false;
   const losesName = earlier.some((job) => isUnfinished(job) && lacks(run, job, checks));
   if (losesName && !mayHaveExpanded(run, earlier, checks)) return false;

@@ -106,6 +106,8 @@ export interface Check {
   since: number;
   /** When it ended, if it has. */
   until?: number;
+  /** Of a job, or of the first job in a workflow run's newest attempt. */
+  startedAt?: number;
   /** `skipped` covers GitHub's `neutral` too: it gave no verdict. */
   state: "passed" | "skipped" | "pending" | "cancelled" | "failed";
   /** Where a person reads its details. Whoever reports a check chooses this. */
