@@ -1,11 +1,14 @@
 import { once } from "node:events";
 import { Parser, type ReadEntry } from "tar";
+import { lastEventIdOf } from "../../core/pull/history.ts";
 import type { Pull } from "../../core/pull/types.ts";
 import { MAX_FILE_BYTES } from "../../core/review/limits.ts";
 import type { TreeReader } from "../../core/review/snapshot.ts";
 import type { ChangeSource } from "../../core/review/types.ts";
+import { Wait } from "../../util/errors.ts";
 import type { RepositoryClient } from "./client.ts";
 import { COMPARE_FILE_LIMIT, compare, listPullFiles, readFiles } from "./files.ts";
+import { readPull } from "./pull.ts";
 
 const MAX_TARBALL_BYTES = 300_000_000;
 
@@ -13,7 +16,7 @@ const MAX_TARBALL_BYTES = 300_000_000;
 export async function pullSource(client: RepositoryClient, pull: Pull): Promise<ChangeSource & { mergeBase: string }> {
   const compared = await compare(client, pull.baseSha, pull.head);
   const isCut = compared.files.length >= COMPARE_FILE_LIMIT;
-  const files = isCut ? await listPullFiles(client, pull.number) : compared.files;
+  const files = isCut ? await allFilesOf(client, pull) : compared.files;
   const commits = { before: compared.mergeBase, after: pull.head, trusted: pull.baseSha };
   return {
     title: pull.title,
@@ -28,6 +31,15 @@ export async function pullSource(client: RepositoryClient, pull: Pull): Promise<
         MAX_FILE_BYTES,
       ),
   };
+}
+
+/** The longer list names no commit, so it counts only if nothing has moved by the time that it is read. */
+async function allFilesOf(client: RepositoryClient, pull: Pull): Promise<ChangeSource["files"]> {
+  const files = await listPullFiles(client, pull.number);
+  const now = await readPull(client, pull.number, {});
+  if (now.head !== pull.head || now.base !== pull.base || lastEventIdOf(now) !== lastEventIdOf(pull))
+    throw new Wait("the pull request changed while its files were being read", 5);
+  return files;
 }
 
 /** Streams a commit's tarball. Nothing touches the disk, and links are never followed. */

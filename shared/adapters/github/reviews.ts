@@ -45,12 +45,11 @@ export async function dismissReview(
   reviewId: number,
   message: string,
 ): Promise<boolean> {
-  return (
-    (await unless(
-      [403, 422],
-      octokit.pulls.dismissReview({ ...at, pull_number: number, review_id: reviewId, message }),
-    )) !== undefined
-  );
+  const pull = { ...at, pull_number: number };
+  if (await unless([403, 422], octokit.pulls.dismissReview({ ...pull, review_id: reviewId, message }))) return true;
+  // It also refuses a review that someone else has just dismissed.
+  const reviews = await octokit.paginate(octokit.pulls.listReviews, { ...pull, per_page: 100 });
+  return reviews.some(({ id, state }) => id === reviewId && state === "DISMISSED");
 }
 
 export async function replyInThread(

@@ -12,10 +12,18 @@ export function hintAt(pull: PullRef, receivedAt: number): JobOf<"evaluate"> {
   return { kind: "evaluate", pull, receivedAt };
 }
 
+/** For when a read may be older than what has just happened. */
+export function tellGateSoon({ queues, now }: Services, pull: PullRef): Promise<void> {
+  return queues.later(hintAt(pull, now() + MINUTE), MINUTE / 1000);
+}
+
 /** A review ends at the gate, but an approval of an earlier head must not wait for one that may fail. */
-export async function tellGateOfPush({ services, ref, pull }: BareContext, pushed: string): Promise<void> {
+export async function tellGateOfPush(
+  { services, ref, pull }: BareContext,
+  head: string,
+  base = pull.base,
+): Promise<void> {
   const approved = pull.reviews.filter(({ isOurs, state }) => isOurs && state === "APPROVED");
   if (approved.some(({ commit }) => commit !== pull.head)) await tellGate(services, ref);
-  // The read may be older than the push.
-  if (pushed !== pull.head) await services.queues.later(hintAt(ref, services.now() + MINUTE), MINUTE / 1000);
+  if (head !== pull.head || base !== pull.base) await tellGateSoon(services, ref);
 }

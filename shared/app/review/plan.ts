@@ -36,12 +36,12 @@ const RUNNING_WAIT_SECONDS = 20;
 /** Pins the head, works out what is new since the last run, and fans out. */
 export async function planReview(services: GitHubServices & ModelServices, job: JobOf<"review">): Promise<string> {
   const { queues } = services;
-  const { kind: _kind, pull: asked, head, base: _base, unlessPlanned, ...request } = job;
+  const { kind: _kind, pull: asked, head, base, unlessPlanned, ...request } = job;
   // Should this job be dropped, as after a transfer, the head's checks still lead to the gate.
   if (head) await traceCommit(services, asked, head);
   if (unlessPlanned && (await isPlanned(services.store.pull(asked)))) return "already planned";
   const bare = await openWithoutConfig(services, asked, {});
-  if (head) await tellGateOfPush(bare, head);
+  if (head) await tellGateOfPush(bare, head, base);
   const context = await trustForkIfAsked(await withConfig(bare), job);
   const { ref, pull, records } = context;
   if (pull.state !== "open") return `the pull request is ${pull.state}`;

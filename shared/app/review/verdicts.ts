@@ -12,6 +12,7 @@ import type { TrackedFinding } from "../../core/threads/types.ts";
 import { digest } from "../../util/digest.ts";
 import { code } from "../../util/markdown.ts";
 import { MINUTE } from "../../util/time.ts";
+import { tellGateSoon } from "../pull/hints.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { changeReviewProgress } from "../pull/state.ts";
 
@@ -87,6 +88,8 @@ export async function ensureVerdict(
     renderVerdict({ pull, blockers, round, note, signature }),
   );
   await changeReviewProgress(records, () => ({ hasVerdict: true }));
+  // A push can come just before it, and the look for that push may not see it yet.
+  if (event === "APPROVE") await tellGateSoon(services, context.ref);
   await postReview(client, pull.number, { head: pull.head, event, body });
   return verdict;
 }

@@ -98,7 +98,7 @@ function pullJobs({ action = "", changes, label, sender, pull_request }: Payload
     // delays, or once others touch a bot's branch. Nor must checks that another pull request wrote while this one was closed.
     const isForeign = user?.type === "Bot" && sender?.login !== user.login;
     return [
-      { kind: "review", pull, head: head?.sha },
+      { kind: "review", pull, head: head?.sha, ...(action === "edited" && { base: base?.ref }) },
       ...(isForeign || action === "edited" || action === "reopened" ? [evaluate] : []),
     ];
   }

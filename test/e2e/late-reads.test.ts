@@ -1,0 +1,72 @@
+import { expect, it } from "vitest";
+import { MINUTE } from "../../shared/util/time.ts";
+import { marked, startShop } from "../support/shop.ts";
+
+/** Approvals and reviews, when GitHub moves on between two requests or shows a change late. */
+
+const APPROVING = { settings: { approveCleanVerdicts: true } };
+const CLEAN = { "src/b.js": "b(); // FLAWLESS\n" };
+const FORK = { fork: true, author: "outsider" };
+
+const isApproval = ({ body }) => body?.event === "APPROVE";
+const verdicts = (pull) => marked(pull.reviews, "verdict").map(({ state }) => state);
+
+/** GitHub catches up ten seconds from now. */
+function catchUpSoon(shop, catchUp) {
+  const at = shop.clock.now() + 10_000;
+  shop.github.intercept({ match: () => shop.clock.now() >= at, before: catchUp });
+}
+
+it("shows the model no push that a fork of 300 files makes just after the request", async () => {
+  const shop = await startShop();
+  const files = Object.fromEntries(Array.from({ length: 300 }, (_, index) => [`src/${index}.js`, "asked();\n"]));
+  const pull = await shop.open(files, FORK);
+  const { head } = pull;
+  const before = () => pull.push({ files: { "src/0.js": "unasked();\n" } });
+  shop.github.intercept({ match: ({ route }) => route.includes("/compare/"), before });
+  const { calls } = await shop.during(() => pull.comment(`/signalbox review ${head}`));
+  expect([pull.head === head, calls]).toEqual([false, []]);
+});
+
+it("withdraws a clean verdict after a retarget that reads show late", async () => {
+  const shop = await startShop(APPROVING);
+  await shop.repo.commit({ branch: "middle", files: { "src/unseen.js": "unseen();\n" } });
+  const pull = await shop.open(CLEAN, { base: "middle", labels: ["ai-review"] });
+  expect(verdicts(pull)).toEqual(["APPROVED"]);
+  shop.clock.advance(MINUTE);
+  const shown = ({ base, baseSha, files, timeline }) => ({ base, baseSha, files, timeline: [...timeline] });
+  const old = shown(pull.pull);
+  const deliveries = await shop.unheard(() => pull.retarget("main", "contributor"));
+  const fresh = shown(pull.pull);
+  Object.assign(pull.pull, old);
+  catchUpSoon(shop, () => Object.assign(pull.pull, fresh));
+  for (const delivery of deliveries) await shop.during(() => shop.github.webhooks.post(delivery));
+  expect(verdicts(pull)[0]).toBe("DISMISSED");
+});
+
+it("withdraws a verdict that is posted just after a push, and shown late", async () => {
+  const shop = await startShop(APPROVING);
+  const pull = await shop.open(CLEAN, FORK);
+  shop.github.intercept({
+    match: isApproval,
+    before: () => pull.push({ files: { "src/c.js": "unseen();\n" } }),
+    after() {
+      const approval = pull.pull.reviews.pop();
+      catchUpSoon(shop, () => pull.pull.reviews.push(approval));
+    },
+  });
+  await shop.command(pull, "/signalbox review");
+  expect(verdicts(pull)).toEqual(["DISMISSED"]);
+});
+
+it("requests no changes when GitHub has dismissed the approval first", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1, dismissStale: true });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: isApproval, after: () => pull.setCheck({ name: "late", status: "in_progress" }) });
+  await shop.post(pull, "steward", { autonomy: "auto" });
+  const before = () => pull.push({ files: { "src/a.js": "1\n" }, author: "contributor" });
+  shop.github.intercept({ match: ({ route }) => route.endsWith("/dismissals"), before });
+  await shop.command(pull, "/signalbox pause");
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
+});
