@@ -63,6 +63,20 @@ it("passes no check with an unclear `when` for a file that the rest of it covers
   expect(schema(await shop.open({ ...FIRES, "api/note.js": "// nothing\n" }))).toBe("action_required");
 });
 
+it("asks a check again once its files are no longer ignored", async () => {
+  const shop = await startShop({ config: `${SCHEMA}review: { ignore: docs/ }\n` });
+  const pull = await shop.open(FIRES);
+  expect(schema(pull)).toBe("success");
+  await shop.repo.commit({ files: { [CONFIG]: SCHEMA } });
+  await shop.command(pull, "/signalbox merge");
+  expect([schema(pull), pull.merged]).toEqual(["failure", false]);
+});
+
+it("concludes, for a repair, the check that the invalid file hides", async () => {
+  const shop = await startShop({ config: "gate:\n  checks: []\n" });
+  expect(schema(await shop.open({ [CONFIG]: SCHEMA }))).toBe("neutral");
+});
+
 it("takes for no repair of the configuration a covered file that is renamed to it", async () => {
   const text = "# nothing\n";
   const shop = await startShop({ config: `${SCHEMA}oops: 1\n`, files: { "docs/db/a.md": text } });

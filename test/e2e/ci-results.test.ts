@@ -438,12 +438,15 @@ it.each([
   expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toBe(`failing: ${name}`);
 });
 
-it("merges past a job that a cancelled run left queued, once a later run has passed it", async () => {
-  const shop = await startShop({ model: "none" });
-  const pull = await openWith(shop, [{ status: "queued" }, { run: cancelled }, later]);
-  await shop.post(pull, "expedite", AUTO);
-  expect(pull.merged).toBe(true);
-});
+it.each(["test", MATRIX])(
+  "merges past a %s that a cancelled run left queued, once a later run passes",
+  async (name) => {
+    const shop = await startShop({ model: "none" });
+    const pull = await openWith(shop, [{ name, status: "queued" }, { run: cancelled }, later]);
+    await shop.post(pull, "expedite", AUTO);
+    expect(pull.merged).toBe(true);
+  },
+);
 
 it("merges past an App's suite that stays in progress for a check that it ended by posting it again", async () => {
   const shop = await startShop({ model: "none" });
@@ -451,4 +454,11 @@ it("merges past an App's suite that stays in progress for a check that it ended 
   const pull = await openWith(shop, [lint, { app, status }, { app, ...again }, { run: { app, status } }]);
   await shop.post(pull, "expedite", AUTO);
   expect(pull.merged).toBe(true);
+});
+
+it("asks for no person's commit on a bump whose check failed", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  await shop.during(() => pull.setCheck({ ...lint, ...failed }));
+  expect(await shop.command(pull, "/signalbox gate")).toContain("have the bot rebase or recreate it");
 });

@@ -51,3 +51,12 @@ it("lets no stranger's closed pull request at the same commit hold a clean one",
   await shop.post(pull, "expedite", { autonomy: "auto" });
   expect(pull.merged).toBe(true);
 });
+
+it("merges a bump once the invalid file that seemed to enforce is repaired", async () => {
+  const shop = await startShop({ config: "review: { enforce: yes }\n" });
+  const pull = await shop.openBump();
+  expect(review(pull)).toBe("action_required");
+  await shop.repo.commit({ files: { [CONFIG]: "review: {}\n" } });
+  await shop.command(pull, "/signalbox merge");
+  expect([review(pull), pull.merged]).toEqual(["neutral", true]);
+});

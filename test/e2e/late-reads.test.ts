@@ -70,3 +70,32 @@ it("requests no changes when GitHub has dismissed the approval first", async () 
   await shop.command(pull, "/signalbox pause");
   expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
 });
+
+it("withdraws a sweep's approval that is shown only after a push has ended the request", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1 });
+  const pull = await shop.openBump();
+  let approval;
+  const after = () => {
+    approval = pull.pull.reviews.pop();
+    pull.setCheck({ name: "late", status: "in_progress" });
+  };
+  shop.github.intercept({ match: isApproval, after });
+  await shop.sweep("pr-steward", { autonomy: "auto", repos: ["acme/shop"] });
+  await shop.during(() => pull.push({ files: { "src/a.js": "1\n" }, author: "contributor" }));
+  pull.pull.reviews.push(approval);
+  shop.clock.advance(10 * MINUTE);
+  await shop.runSchedule({ v: 1 });
+  await shop.settle();
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
+});
+
+it("gives no approving verdict to a head where a person dismissed the steward's approval", async () => {
+  const shop = await startShop(APPROVING);
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: isApproval, after: () => pull.setCheck({ name: "late", status: "in_progress" }) });
+  await shop.post(pull, "steward", { autonomy: "auto" });
+  await shop.during(() => pull.dismiss(pull.reviews[0].id, "maintainer"));
+  await shop.command(pull, "/signalbox review");
+  expect(verdicts(pull)).toEqual(["COMMENTED"]);
+});

@@ -9,7 +9,6 @@ import { matchesName } from "../../util/globs.ts";
 import { HOUR, MINUTE } from "../../util/time.ts";
 import { hintAt } from "../pull/hints.ts";
 import { type PullContext, standingReview } from "../pull/open-pull.ts";
-import { enforcesReview } from "../pull/review-check.ts";
 import { changeGateState } from "../pull/state.ts";
 import type { Decision } from "./decide.ts";
 import type { Attempt } from "./merge.ts";
@@ -84,11 +83,13 @@ export async function askForMissingReview(
   seconds: number,
 ): Promise<void> {
   const { services, ref, records, pull, state, config } = context;
-  const isWanted = isHeldFor(rails, "review-pending") || config.checks.length > 0 || enforcesReview(context);
-  if (facts.review || state.run?.head === pull.head || !isWanted) return;
+  if (facts.review || state.run?.head === pull.head) return;
   const { hasOutdatedReview } = facts;
-  // Under the same rules, a paused review would only send the gate back here. Resuming starts one.
-  if (state.pausedBy && (await standingReview(records, state, pull))?.rulesKey === rulesKeyOf(context)) return;
+  const hasNewRules =
+    hasOutdatedReview && (await standingReview(records, state, pull))?.rulesKey !== rulesKeyOf(context);
+  const isWanted = isHeldFor(rails, "review-pending") || config.checks.length > 0 || config.review.enforce;
+  // A paused review would only send the gate back here. Resuming starts one.
+  if (!hasNewRules && (!isWanted || (hasOutdatedReview && state.pausedBy))) return;
   await services.queues.later(
     { kind: "review", pull: ref, unlessPlanned: !hasOutdatedReview },
     hasOutdatedReview ? 0 : seconds,

@@ -222,7 +222,7 @@ async function conclude(
     mandate?.sweepId && (!wasAuto || (result.facts.standing && awaitedBy(result.facts, result.rails, true)));
   await settlePlace(context, waitsInLine ? pull.base : undefined);
   // An approval that GitHub does not show yet could not be withdrawn.
-  const isApprovalUnseen = result.isApproved && !isWanted && !hasStewardApproved(reread);
+  const isApprovalUnseen = result.isApproved && !hasMerged(proposal) && !hasStewardApproved(reread);
   if (result.reread && !isApprovalUnseen) await noteFinished(context);
   // Only a pass under the request itself may end it.
   const mayHaveEnded =

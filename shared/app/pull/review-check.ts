@@ -26,22 +26,13 @@ type Hold = Pick<CheckRun, "conclusion" | "title">;
 
 const NOT_ENDED: Hold = { conclusion: "action_required", title: "The review has not ended yet" };
 
-const ENFORCE_NOT_OFF = /^[^#\n]*\benforc\w*(\W+true|\W*:\W*(?!false|no|off)\w)/im;
-
-/** A mistake in the file must not switch enforcing off. */
-export function enforcesReview({ config, problems, pull }: PullContext): boolean {
-  const { text = "" } = pull.configFile ?? {};
-  const isUnreadable = text.includes("\0");
-  return config.review.enforce || (problems.length > 0 && (isUnreadable || ENFORCE_NOT_OFF.test(text)));
-}
-
 /**
  * Shows each pull request's own review check, unless one of them enforces its review and has not passed. Then all show
  * that, since GitHub counts the newest run of a name for every pull request at the commit. Answers whether any enforces.
  */
 export async function showReviewChecks(context: PullContext, sharers: readonly Sharer[]): Promise<boolean> {
-  const { client, pull, records } = context;
-  if (enforcesReview(context) && sharers.some(({ ref, results }) => ref.number === pull.number && !results)) {
+  const { client, pull, records, config } = context;
+  if (config.review.enforce && sharers.some(({ ref, results }) => ref.number === pull.number && !results)) {
     await records.reviewChecks
       .at(pull.head)
       .update((own) => (own?.isEnforced ? undefined : { ...own, isEnforced: true }));

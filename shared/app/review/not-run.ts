@@ -1,5 +1,6 @@
 import { type CheckResult, decideByPaths } from "../../core/checks/repository-check.ts";
 import { describeProblem, namedChecks, parseConfig } from "../../core/config/parse.ts";
+import type { ConfigFile } from "../../core/config/paths.ts";
 import { CONFIG_PATHS } from "../../core/config/paths.ts";
 import { isVersionOnlyBump } from "../../core/gate/bumps.ts";
 import type { NotRunCause } from "../../core/gate/types.ts";
@@ -53,7 +54,8 @@ export async function notRunOutcome(
 ): Promise<RunOutcome> {
   const reason = REASONS[cause];
   const { config, problems, pull } = context;
-  const editProblems = await editedConfigProblems(source);
+  const edited = await editedConfigs(source);
+  const editProblems = edited.flatMap(problemsOf);
   const isOnlyConfig = source.files
     .flatMap(({ path, previousPath = path }) => [path, previousPath])
     .every((path) => CONFIG_PATHS.some((known) => known === path));
@@ -68,7 +70,9 @@ export async function notRunOutcome(
         reason,
       },
   );
-  for (const name of cause === "config" ? namedChecks(pull.configFile?.text ?? "") : []) {
+  // The invalid file may hide the name of a check that its repair needs.
+  const texts = [pull.configFile?.text ?? "", ...(isRepair ? edited.map(({ text }) => text) : [])];
+  for (const name of cause === "config" ? texts.flatMap(namedChecks) : []) {
     if (!checks.some((check) => check.name === name)) checks.push({ name, status, reason });
   }
   return {
@@ -83,13 +87,17 @@ export async function notRunOutcome(
 
 /** A pull request that edits the configuration learns of a mistake before it is merged. */
 export async function editedConfigProblems(source: ChangeSource): Promise<string[]> {
+  return (await editedConfigs(source)).flatMap(problemsOf);
+}
+
+async function editedConfigs(source: ChangeSource): Promise<ConfigFile[]> {
   const paths = CONFIG_PATHS.filter((path) =>
     source.files.some((file) => file.path === path && file.status !== "removed"),
   );
   const files = await source.read("after", paths);
-  return paths.flatMap((path, index) =>
-    parseConfig(files[index]?.text ?? "\0").problems.map(
-      (problem) => `In this pull request, ${describeProblem(path, problem)}`,
-    ),
-  );
+  return paths.map((path, index) => ({ path, text: files[index]?.text ?? "\0" }));
+}
+
+function problemsOf({ path, text }: ConfigFile): string[] {
+  return parseConfig(text).problems.map((problem) => `In this pull request, ${describeProblem(path, problem)}`);
 }

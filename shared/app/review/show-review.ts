@@ -8,7 +8,6 @@ import { threadOf } from "../../core/threads/cases.ts";
 import type { TrackedFinding } from "../../core/threads/types.ts";
 import { isoTime } from "../../util/time.ts";
 import { addToTimeline, type PullContext } from "../pull/open-pull.ts";
-import { enforcesReview } from "../pull/review-check.ts";
 import { showSharedChecks } from "../pull/shared-checks.ts";
 import type { RunOutcome } from "./run-data.ts";
 
@@ -68,7 +67,7 @@ export async function showReview(context: PullContext, result: Result): Promise<
     detailsUrl: pullPageUrl(services.url, { repo: pull.repository, number: pull.number }),
     externalId: `${pull.number}`,
   };
-  const isEnforced = enforcesReview(context) && !(notRun?.isExcused && findings.every(isHarmless));
+  const isEnforced = context.config.review.enforce && !(notRun?.isExcused && findings.every(isHarmless));
   await records.reviewChecks.at(pull.head).put({ isEnforced, run: renderReviewCheck(summary, links, isEnforced) });
   await showSharedChecks(context, { wasReviewed: true });
   // Drafts, forks and bumps get only the check run, unless there is something to read or to correct.

@@ -1,5 +1,6 @@
 import { dismissReview, postReview } from "../../adapters/github/reviews.ts";
 import { unansweredPauses } from "../../core/commands/unanswered.ts";
+import { isApprovalDismissed } from "../../core/gate/approvals.ts";
 import { findMarked } from "../../core/pull/discussion.ts";
 import { isSameBase } from "../../core/pull/history.ts";
 import { sameLogin } from "../../core/pull/logins.ts";
@@ -78,7 +79,8 @@ export async function ensureVerdict(
   const verdict = blockers.length > 0 ? "changes-requested" : "clean";
   if (verdictAtHead(context)) return verdict;
   const isOwnPull = sameLogin(pull.author.login, client.self);
-  const approves = mayApprove && services.settings.approveCleanVerdicts && unansweredPauses(pull).length === 0;
+  const isStopped = unansweredPauses(pull).length > 0 || isApprovalDismissed(pull);
+  const approves = mayApprove && services.settings.approveCleanVerdicts && !isStopped;
   const cleanEvent = approves ? "APPROVE" : "COMMENT";
   const event = isOwnPull ? "COMMENT" : blockers.length > 0 ? "REQUEST_CHANGES" : cleanEvent;
   const round = `${ourVerdicts(pull).length + 1} of ${services.settings.maxReviewRounds}`;

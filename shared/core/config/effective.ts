@@ -1,7 +1,7 @@
 import { digest } from "../../util/digest.ts";
 import { splitEntries, withEntries } from "./entries.ts";
 import { describeSource, type Layer } from "./layers.ts";
-import { describeProblem, parseConfig } from "./parse.ts";
+import { describeProblem, mayEnforce, parseConfig } from "./parse.ts";
 import { DEFAULT_PASSES } from "./passes.ts";
 import type { ConfigFile } from "./paths.ts";
 import type { RepositoryCheck, RepositoryConfig, ReviewPass } from "./repository-config.ts";
@@ -178,8 +178,9 @@ export function loadConfig(
   const unclear = layers.flatMap((layer) =>
     unclearGuards(layer.config).map((problem) => `${describeSource("a guard", layer.name)} is unclear: ${problem}`),
   );
+  const isStillEnforced = problems.length > 0 && mayEnforce(file?.text ?? "");
   return {
-    config: effectiveConfig(defaults, config, shared?.config),
+    config: effectiveConfig(defaults, isStillEnforced ? { review: { enforce: true } } : config, shared?.config),
     problems: problems.map((problem) => describeProblem(file?.path ?? "", problem)),
     policy: {
       layers,
@@ -195,7 +196,8 @@ export function loadConfig(
   };
 }
 
-/** Changes when a review's result could no longer speak for the configuration: a new check, or a repaired file. */
+/** Changes when a review's result could no longer speak for the configuration: a new check, other ignored paths, or a repaired file. */
 export function rulesKeyOf({ config, problems }: LoadedConfig): string {
-  return digest(config.checks, problems.length > 0, ...(config.review.enforce ? ["enforce"] : []));
+  const { enforce, ignore } = config.review;
+  return digest(config.checks, problems.length > 0, ...(enforce ? ["enforce"] : []), ...ignore);
 }

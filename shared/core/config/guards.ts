@@ -88,7 +88,12 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
       .replace(/^@jsr\/(.+?)__/, "@$1/");
     const paths = [name.normalize(), short, short.replace(ANY_HOST, "")];
     const names = [...new Set([...paths.flatMap(prefixesOf), ...name.split(":")])];
-    return names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns));
+    // An entry can be a path that is imported from the package.
+    const isImported = (entry: string) => entry.toLowerCase().startsWith(`${name.toLowerCase()}/`);
+    return (
+      plain.some(isImported) ||
+      names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns))
+    );
   };
 }
 

@@ -149,3 +149,9 @@ export function namedChecks(text: string): string[] {
   const names = isSeq(checks) ? checks.items.map((check) => isMap(check) && check.get("name")) : [];
   return names.filter((name): name is string => typeof name === "string" && /^[\w-]{1,40}$/.test(name)).slice(0, 10);
 }
+
+/** Whether an invalid file may have meant to enforce the review. A mistake must not switch that off. */
+export function mayEnforce(text: string): boolean {
+  const start = text.slice(0, MAX_CONFIG_LENGTH);
+  return start.includes("\0") || /^[^#\n]*\benforc\w*(\W+true|[^\w:]*:\W*(?!false|no|off)\w)/im.test(start);
+}

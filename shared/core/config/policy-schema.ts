@@ -73,13 +73,16 @@ function hasNoEmptyKey(value: object): boolean {
 }
 const EMPTY_KEY = "a key has no value. Give it one, or remove it; to allow nothing, write allow: []";
 
+/** A URL or a regular expression would match no repository, so a rule that holds would hold nothing. */
+const REPOSITORY_PATTERN = /^(?!.*(\.git|\/\.[*+])$)(\*+|[\w*?{},[\]-]+\/[\w*?{},[\].-]+)$/;
+
 export const ruleSchema = z
   .strictObject({
     match: z
       .strictObject({
         ecosystem: oneOrMore(z.enum(ECOSYSTEMS)),
         package: oneOrMore(namePattern).describe("Names or globs."),
-        repo: oneOrMore(namePattern.regex(/\/|^\*+$/, "expected owner/name, with * as a wildcard")),
+        repo: oneOrMore(namePattern.regex(REPOSITORY_PATTERN, "expected owner/name, with * as a wildcard")),
         type: oneOrMore(z.enum(["production", "development"])),
         fixes: z.enum(SEVERITIES).describe("The bump closes an alert at least this severe."),
       })

@@ -33,7 +33,10 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
 
 /** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
 export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
-  if (job.state !== "cancelled" || job.isPosted) return false;
+  const isLeftQueued =
+    job.state === "pending" &&
+    checks.some(({ kind, suite, state }) => kind === "workflow" && suite === job.suite && state === "cancelled");
+  if (job.kind !== "run" || job.isPosted || !(job.state === "cancelled" || isLeftQueued)) return false;
   return runsAfter(job, checks).some((later) => lacks(later, job, checks) && makesUpFor(later, job, checks, isIgnored));
 }
 

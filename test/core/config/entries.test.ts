@@ -92,6 +92,7 @@ it.each([
   ["https://github.com/actions/checkout", "actions/checkout"],
   ["dotnet/sdk", "images.example/dotnet/sdk"],
   ["pycqa/*", "https://git.example:8443/pycqa/flake8"],
+  ["go.example/sdk/service/s3", "go.example/sdk"],
   ["org.slf4j:.*", "org.slf4j:slf4j-api"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
@@ -232,4 +233,21 @@ it.each([
 ])("reads `review.skip` lists that are one string: a label %s by %s is skipped, %s", (label, login, isSkipped) => {
   const config = effectiveConfig({}, { review: { skip: { labels: ["wip, later"], authors: ["mirror, importer"] } } });
   expect(isReviewSkipped({ labels: [label], author: { login } }, config)).toBe(isSkipped);
+});
+
+it.each([
+  ["*", true],
+  ["acme/{shop,site.js}", true],
+  ["*/shop-*", true],
+  ["https://git.example/acme/shop", false],
+  ["git.example/acme", false],
+  ["acme/shop.git", false],
+  ["@acme/shop", false],
+  ["acme/shop/*", false],
+  ["acme/.*", false],
+])("takes %s for a rule's repository: %s", (repo, isValid) => {
+  const text = `steward: { rules: [{ match: { repo: "${repo}" }, allow: [] }] }`;
+  expect(loadConfig({}, { path: "own.yml", text }).problems).toEqual(
+    isValid ? [] : [expect.stringContaining("owner/name")],
+  );
 });

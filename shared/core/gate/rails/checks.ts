@@ -20,6 +20,7 @@ export function checksRail(facts: GateFacts): RailResult {
     return fail("no-permission", `the required checks are unknown: ${rules.unreadable}`, GRANT_PERMISSION);
   const isIgnored = ignoredChecks(config, rules);
   const { standing: latest, ignored, stranded, retried } = ciResults(pull.checks, isIgnored);
+  const afresh = newHeadStep(pull);
   const required = rules.requiredChecks.filter(({ name }) => name !== GATE_CHECK);
   // Our own runs matter here only when they are required; open-findings speaks for them otherwise.
   const matters = (check: Check) => check.appId !== self.appId || required.some(({ name }) => name === check.name);
@@ -33,20 +34,20 @@ export function checksRail(facts: GateFacts): RailResult {
     return fail(
       "checks-failed",
       "CI failed on the commit with which GitHub tries the merge",
-      "Fix the failure, or push a commit.",
+      `Fix the failure, or ${afresh}.`,
     );
   if (stranded.length > 0)
     return fail(
       "checks-failed",
       `skipped, perhaps because an ignored job failed: ${someOf(namesOf(stranded))}`,
-      "Fix the ignored job, or push a commit. Or add the skipped jobs to `gate.ignoreChecks`, unless they are required.",
+      `Fix the ignored job, or ${afresh}. Or add the skipped jobs to \`gate.ignoreChecks\`, unless they are required.`,
     );
   const redone = namesOf([...retried.filter(matters), ...relevant.filter(hasFailed)]);
   if (redone.length > 0)
     return wait(
       "checks-retried",
       `failed, and a later run is under way: ${someOf(redone)}`,
-      "Signalbox looks again when it finishes. If it never does, push a commit.",
+      `Signalbox looks again when it finishes. If it never does, ${afresh}.`,
     );
   const soon = facts.autonomy === "auto" ? isoTime(now + 5 * MINUTE) : undefined;
   const pending = namesOf(relevant.filter((check) => check.state === "pending" || isAwaited(check)));
@@ -54,7 +55,7 @@ export function checksRail(facts: GateFacts): RailResult {
     return wait(
       "checks-running",
       `still running: ${someOf(pending)}`,
-      "Signalbox looks again when they finish. Answer any deployment review that one awaits. If one never ends, push a commit.",
+      `Signalbox looks again when they finish. Answer any deployment review that one awaits. If one never ends, ${afresh}.`,
       // A run can show as unfinished for a moment after its last event.
       {
         lookAgainAt: relevant.some(({ kind, state }) => kind !== "workflow" && state === "pending") ? undefined : soon,
@@ -64,7 +65,7 @@ export function checksRail(facts: GateFacts): RailResult {
     return wait(
       "checks-running",
       "CI is running on the commit with which GitHub tries the merge",
-      "If it never ends, push a commit.",
+      `If it never ends, ${afresh}.`,
       {
         // No event names the pull request that such a commit belongs to.
         lookAgainAt: soon,
@@ -77,7 +78,7 @@ export function checksRail(facts: GateFacts): RailResult {
     return wait(
       "checks-missing",
       `required, but not reported by the expected source: ${someOf(missing)}`,
-      "Signalbox looks again when they report. If they do not, push a commit.",
+      `Signalbox looks again when they report. If they do not, ${afresh}.`,
     );
 
   const ci = latest.filter(
@@ -114,6 +115,11 @@ export function checksRail(facts: GateFacts): RailResult {
   return pass([`${plural(passed, "check")} passed`, ...notes].filter(Boolean).join(", "));
 }
 
+/** Anyone else's commit on a bot's branch would make the bump ineligible. */
+function newHeadStep({ author }: GateFacts["pull"]): string {
+  return author.isBot ? "have the bot rebase or recreate it" : "push a commit";
+}
+
 /** Until when a first workflow run for this change may yet appear, or 0 if one has. */
 function workflowsStartBy({ pull, headMovedAt = 0 }: GateFacts, checks: readonly Check[]): number {
   const eventAt = Math.max(
@@ -129,7 +135,7 @@ function workflowsStartBy({ pull, headMovedAt = 0 }: GateFacts, checks: readonly
   return Math.max(firstResultAt, eventAt, headMovedAt) + WORKFLOWS_START_WITHIN;
 }
 
-function failure({ operation, autonomy, config, rerun, now }: GateFacts, checks: readonly Check[]): RailResult {
+function failure({ pull, operation, autonomy, config, rerun, now }: GateFacts, checks: readonly Check[]): RailResult {
   const failed = checks.filter(hasFailed);
   const reason = `failing: ${someOf(namesOf(failed))}`;
   const links = failed.flatMap(({ name, url }) => (url && /^https?:\/\//.test(url) ? { name, url } : [])).slice(0, 3);
@@ -138,7 +144,7 @@ function failure({ operation, autonomy, config, rerun, now }: GateFacts, checks:
     const lookAgainAt = rerun && isoTime(rerunStartsBy(rerun));
     return wait("checks-rerun", reason, "Signalbox runs the failed jobs once more.", { links, lookAgainAt });
   }
-  const next = "Fix the failure, or run the check again. If that does not clear it, push a commit.";
+  const next = `Fix the failure, or run the check again. If that does not clear it, ${newHeadStep(pull)}.`;
   if (!rerun) return fail("checks-failed", reason, next, { links });
   const tried = rerun.refusal ? `GitHub refused a rerun: ${rerun.refusal}` : "it has had its one rerun";
   return fail("checks-failed", `${reason}; ${tried}`, next, { links });
