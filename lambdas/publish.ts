@@ -1,5 +1,6 @@
 import type { Host } from "../shared/adapters/host.ts";
 import { createBlobs } from "../shared/adapters/store/blobs.ts";
+import { hintAt } from "../shared/app/pull/hints.ts";
 import { showDeadReview } from "../shared/app/review/dead-review.ts";
 import { concludeMergeGroup } from "../shared/app/review/merge-group.ts";
 import { publishRun } from "../shared/app/review/publish.ts";
@@ -20,8 +21,11 @@ export function createHandler(host: Host): QueueHandler {
       if (job.kind === "say") return say(services, job);
       return job.kind === "review-died" ? showDeadReview(services, job) : concludeMergeGroup(services, job);
     },
-    async giveUp(job, error, { queues }) {
-      if (job.kind !== "publish" || error instanceof Gone) return;
+    async giveUp(job, error, { queues, now }) {
+      if (error instanceof Gone) return;
+      // The gate goes on trying, and takes back an approval that a stored blocker has outdated.
+      if (job.kind === "review-died") await queues.send(hintAt(job.pull, now()));
+      if (job.kind !== "publish") return;
       await queues.later({ kind: "review-died", pull: job.pull, runId: job.runId, reason: messageOf(error) }, 0);
     },
   });

@@ -123,7 +123,6 @@ it("merges into no other base than the one that was asked for", async () => {
     shop.clock.advance(2000);
     await shop.during(() => [ask(pull), pull.retarget("release")]);
     expect(pull.merged).toBe(false);
-    shop.clock.advance(120_000);
     const proposal = await shop.post(pull, "expedite", { ...AUTO, head: pull.head, base: "main" });
     expect(holds(proposal)).toEqual({ "head-unchanged": "fail" });
   }

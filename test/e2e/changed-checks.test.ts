@@ -72,9 +72,13 @@ it("asks a check again once its files are no longer ignored", async () => {
   expect([schema(pull), pull.merged]).toEqual(["failure", false]);
 });
 
-it("concludes, for a repair, the check that the invalid file hides", async () => {
+it("concludes, for a repair and in the merge queue, the check that the invalid file hides", async () => {
   const shop = await startShop({ config: "gate:\n  checks: []\n" });
-  expect(schema(await shop.open({ [CONFIG]: SCHEMA }))).toBe("neutral");
+  const repair = await shop.open({ [CONFIG]: SCHEMA });
+  expect(schema(repair)).toBe("neutral");
+  const group = await repair.startMergeGroup();
+  await shop.settle();
+  expect(shop.repo.checkRuns(group).map(({ name }) => name)).toContain("Signalbox / schema");
 });
 
 it("takes for no repair of the configuration a covered file that is renamed to it", async () => {
@@ -82,4 +86,26 @@ it("takes for no repair of the configuration a covered file that is renamed to i
   const shop = await startShop({ config: `${SCHEMA}oops: 1\n`, files: { "docs/db/a.md": text } });
   const pull = await shop.open({ "docs/db/a.md": null, ".github/signalbox.yaml": text });
   expect(schema(pull)).toBe("action_required");
+});
+
+it("warns of an unclear `when` where it is written, and lets its repair pass", async () => {
+  const unclear = SCHEMA.replace("docs/db/", "^docs/db/");
+  const shop = await startShop({ config: SCHEMA });
+  const first = await shop.open({ [CONFIG]: unclear });
+  expect(first.comments.map(({ body }) => body).join()).toContain("Nothing would merge");
+  await shop.repo.commit({ files: { [CONFIG]: unclear } });
+  expect(schema(await shop.open({ [CONFIG]: SCHEMA }))).toBe("neutral");
+});
+
+it("is not held by a command on a pull request that closed at its commit before the App came", async () => {
+  const shop = await startShop({ config: SCHEMA });
+  let old;
+  await shop.unheard(async () => {
+    old = await shop.repo.openPullRequest({ files: { "docs/a.md": "x\n" } });
+    await old.close();
+  });
+  const pull = await shop.open(undefined, { head: old.head });
+  await shop.command(old, "/signalbox help", "outsider");
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
 });

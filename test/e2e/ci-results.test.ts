@@ -271,7 +271,6 @@ it.each(["another pull request", "a retarget"])(
     if (cause === "a retarget") await shop.during(() => pull.retarget("main"));
     shop.clock.advance(2000);
     expect(holds(await shop.post(pull, "expedite", AUTO))).toMatchObject({ checks: "fail" });
-    shop.clock.advance(2 * MINUTE);
     await shop.during(() => pull.setCheck({ rerun: true }));
     expect(await shop.post(pull, "expedite", AUTO)).toMatchObject({ outcome: "merged" });
   },
@@ -461,4 +460,25 @@ it("asks for no person's commit on a bump whose check failed", async () => {
   const pull = await shop.openBump();
   await shop.during(() => pull.setCheck({ ...lint, ...failed }));
   expect(await shop.command(pull, "/signalbox gate")).toContain("have the bot rebase or recreate it");
+});
+
+it.each([
+  ["failed its summary job", [cancelled, { name: "summary", ...failed }], [{}, { name: "summary" }]],
+  ["left a job queued", [{ name: MATRIX, status: "queued" }], [leg]],
+])("merges when a concurrency group cancels the newer of two runs, which %s", async (_name, lost, kept) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [{ run: { status: "queued" } }, ...lost.map((job) => ({ ...job, ...later }))]);
+  pull.setSuite({ ...cancelled, ...later });
+  shop.clock.advance(20_000);
+  for (const job of kept) pull.setCheck(job);
+  pull.setSuite();
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
+});
+
+it("merges past a job that was left queued, once a rerun has expanded its matrix", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [{ name: MATRIX, status: "queued" }, { run: cancelled }, rerunAll, leg]);
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
 });

@@ -51,12 +51,12 @@ it("gives workflows time to start on a new pull request whose push ran one", asy
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });
 
-it.each([45, 600])("gives workflows time to start after a retarget at %i s, unseen till then", async (seconds) => {
+it("gives workflows time to start after a retarget, at the first sight of a pull request", async () => {
   const shop = await startShop({ model: "none" });
   shop.github.webhooks.transport = () => 202;
   await shop.repo.setBranch("release", shop.repo.head());
   const pull = await shop.open({ "docs/a.md": "x\n" }, { base: "release" });
-  shop.clock.advance(seconds * 1000);
+  shop.clock.advance(10 * MINUTE);
   await pull.retarget("main");
   expect(reasonOf(await shop.post(pull, "what-if"), "checks")).toContain("more CI may yet start");
 });

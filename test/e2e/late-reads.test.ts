@@ -99,3 +99,28 @@ it("gives no approving verdict to a head where a person dismissed the steward's 
   await shop.command(pull, "/signalbox review");
   expect(verdicts(pull)).toEqual(["COMMENTED"]);
 });
+
+it("withdraws a clean verdict at a push whose review cannot run", async () => {
+  const shop = await startShop(APPROVING);
+  const pull = await shop.open(CLEAN, { labels: ["ai-review"] });
+  expect(verdicts(pull)).toEqual(["APPROVED"]);
+  shop.expectErrors(/Server Error/);
+  const stop = shop.github.intercept({ match: "POST /graphql", fault: "502-before", times: Infinity });
+  await shop.during(() => pull.push({ files: { "src/unseen.js": "unseen();\n" } }));
+  stop();
+  shop.clock.advance(15 * MINUTE);
+  await shop.runSchedule({ v: 1 });
+  await shop.settle();
+  shop.expectDeadLetters((await shop.deadLetters()).length);
+  expect(verdicts(pull)[0]).toBe("DISMISSED");
+});
+
+it("answers no question about a fork whose base changed after it", async () => {
+  const shop = await startShop();
+  await shop.repo.setBranch("old", shop.repo.head());
+  const pull = await shop.open(CLEAN, FORK);
+  const after = () => pull.retarget("old", "outsider");
+  shop.github.intercept({ match: ({ route }) => route.endsWith("/reactions"), after });
+  const { calls } = await shop.during(() => shop.command(pull, "/signalbox ask What is this?"));
+  expect([pull.base, calls]).toEqual(["old", []]);
+});

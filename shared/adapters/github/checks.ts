@@ -77,7 +77,14 @@ export async function readChecks(
   return [
     ...jobs.map((job): Check => (askedAgain.includes(job.suite ?? 0) ? { ...job, isAskedAgain: true } : job)),
     ...runs,
-  ];
+  ].map((check) => withCancellation(check, runs));
+}
+
+/** A job in a cancelled run can fail, be skipped or stay queued for that reason alone. */
+function withCancellation(check: Check, runs: readonly Check[]): Check {
+  const run = check.isEarlierAttempt ? undefined : runs.find(({ suite }) => suite === check.suite);
+  const cancelled = [run, check].find((one) => one?.state === "cancelled");
+  return cancelled ? { ...check, cancelledAt: cancelled.until } : check;
 }
 
 /** "Re-run failed jobs" lists the passed ones again, with new ids and their old times. They are no newer for that. */

@@ -175,7 +175,8 @@ async function ask({ context, person, rest, key, thread, at }: Invocation): Prom
     return `A question can have up to ${plural(MAX_QUESTION_LENGTH, "character")}.`;
   if (pull.isFork && !wasSeenBefore(context, at))
     return "The head or the base may have changed since you wrote. Look, and ask again.";
-  await services.queues.send({ kind: "ask", pull: ref, head: pull.head, key, threadId: thread?.id, question: rest });
+  const seen = { head: pull.head, baseKey: baseKeyOf(pull) };
+  await services.queues.send({ kind: "ask", pull: ref, ...seen, key, threadId: thread?.id, question: rest });
   return "";
 }
 

@@ -15,6 +15,7 @@ export async function reevaluate(services: GitHubServices, job: Omit<JobOf<"eval
   if (job.isAfterLull && state && isBurstGoingOn(state, receivedAt, services.now())) return "CI is still reporting";
   // Before the read, so that a check finishing during it can already be traced to this pull request.
   if (head && head !== state?.seen?.head) await traceCommit(services, ref, head);
+  if (job.isForApproval && !state?.hasVerdict && !state?.wasAskedToMerge) return "nothing was approved";
 
   const run = await refreshGate(services, ref, { attempt, mayWait: true });
   return describeProposal(run.proposal);

@@ -1,5 +1,6 @@
 import { ensureCheckRun } from "../../adapters/github/check-runs.ts";
 import { readConfigFile } from "../../adapters/github/files.ts";
+import { namedChecks } from "../../core/config/parse.ts";
 import { GATE_CHECK, REVIEW_CHECK } from "../../core/gate/check-names.ts";
 import type { JobOf } from "../../core/jobs/jobs.ts";
 import type { CheckRun } from "../../core/pull/types.ts";
@@ -19,6 +20,10 @@ export function concludeMergeGroup(
     if ((await pulls.list()).length > 0) return "a pull request has had this commit";
     const client = await services.github.repository(repository);
     const file = await readConfigFile(client, baseSha);
+    const { config, problems } = await loadLayers(services, file);
+    // The repair of an invalid file needs its checks too.
+    const unread = problems.length > 0 ? [file, await readConfigFile(client, sha)] : [];
+    const names = [...config.checks.map(({ name }) => name), ...unread.flatMap((one) => namedChecks(one?.text ?? ""))];
     const reason = "Judged on each pull request before it entered the merge queue.";
     const runs: CheckRun[] = [
       ...[GATE_CHECK, REVIEW_CHECK].map((name) => ({
@@ -27,9 +32,7 @@ export function concludeMergeGroup(
         title: "Not judged",
         summary: reason,
       })),
-      ...(await loadLayers(services, file)).config.checks.map(({ name }) =>
-        renderRepositoryCheck({ name, status: "skipped", reason }, {}),
-      ),
+      ...[...new Set(names)].map((name) => renderRepositoryCheck({ name, status: "skipped", reason }, {})),
     ];
     for (const run of runs) await ensureCheckRun(client, checkRuns, sha, run);
     return `concluded ${runs.length} checks on a merge group`;

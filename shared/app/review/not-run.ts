@@ -1,7 +1,8 @@
 import { type CheckResult, decideByPaths } from "../../core/checks/repository-check.ts";
 import { describeProblem, namedChecks, parseConfig } from "../../core/config/parse.ts";
 import type { ConfigFile } from "../../core/config/paths.ts";
-import { CONFIG_PATHS } from "../../core/config/paths.ts";
+import { CONFIG_PATHS, touchesOnly } from "../../core/config/paths.ts";
+import { unclearGuards } from "../../core/config/warnings.ts";
 import { isVersionOnlyBump } from "../../core/gate/bumps.ts";
 import type { NotRunCause } from "../../core/gate/types.ts";
 import { baseKeyOf } from "../../core/pull/history.ts";
@@ -56,10 +57,10 @@ export async function notRunOutcome(
   const { config, problems, pull } = context;
   const edited = await editedConfigs(source);
   const editProblems = edited.flatMap(problemsOf);
-  const isOnlyConfig = source.files
-    .flatMap(({ path, previousPath = path }) => [path, previousPath])
-    .every((path) => CONFIG_PATHS.some((known) => known === path));
-  const isRepair = cause === "config" && isOnlyConfig && editProblems.length === 0;
+  const isRepair =
+    cause === "config" &&
+    touchesOnly(source.files, CONFIG_PATHS) &&
+    edited.every(({ text }) => parseConfig(text).problems.length === 0);
   // Pausing, or opening from a fork, must not be a way around a required check.
   const status: CheckResult["status"] = cause === "bump" || cause === "no-model" || isRepair ? "skipped" : "undecided";
   const checks = config.checks.map(
@@ -99,5 +100,9 @@ async function editedConfigs(source: ChangeSource): Promise<ConfigFile[]> {
 }
 
 function problemsOf({ path, text }: ConfigFile): string[] {
-  return parseConfig(text).problems.map((problem) => `In this pull request, ${describeProblem(path, problem)}`);
+  const { config, problems } = parseConfig(text);
+  return [
+    ...problems.map((problem) => describeProblem(path, problem)),
+    ...unclearGuards(config).map((problem) => `${problem}. Nothing would merge until it is rewritten`),
+  ].map((problem) => `In this pull request, ${problem}`);
 }

@@ -22,6 +22,7 @@ import {
   traceCommit,
   withConfig,
 } from "../pull/open-pull.ts";
+import { othersAt } from "../pull/shared-checks.ts";
 import { changeReviewProgress, changeSteering } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { setDedupeDeadline, setResultDeadline } from "./end-run.ts";
@@ -44,7 +45,11 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   if (head) await tellGateOfPush(bare, head, base);
   const context = await trustForkIfAsked(await withConfig(bare), job);
   const { ref, pull, records } = context;
-  if (pull.state !== "open") return `the pull request is ${pull.state}`;
+  if (pull.state !== "open") {
+    // Until the gate has seen it closed, it holds the checks of any other at its commit.
+    if ((await othersAt(services, ref, pull.head)).length > 0) await tellGate(services, ref);
+    return `the pull request is ${pull.state}`;
+  }
   const running = context.state.run;
   // Taking over would pay again for the groups in flight.
   if (running?.head === pull.head && running.isDispatched)

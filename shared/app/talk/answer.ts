@@ -1,5 +1,6 @@
 import type { JobOf } from "../../core/jobs/jobs.ts";
 import { ModelFailure } from "../../core/model/types.ts";
+import { baseKeyOf } from "../../core/pull/history.ts";
 import { questionPrompt } from "../../core/review/prompts/question.ts";
 import { codeTools } from "../../core/review/tools.ts";
 import { blocks, codeBlock, line, prose } from "../../util/markdown.ts";
@@ -17,6 +18,8 @@ export async function answerQuestion(services: ErrandServices, job: JobOf<"ask">
   if (problems[0]) return sayUnanswered(services, job, `the configuration is invalid: ${problems[0]}`);
   if (pull.isFork && (job.head ?? pull.head) !== pull.head)
     return sayUnanswered(services, job, "the fork has pushed since");
+  if (pull.isFork && job.baseKey && job.baseKey !== baseKeyOf(pull))
+    return sayUnanswered(services, job, "the base has changed since");
   const thread = pull.threads.find(({ id }) => id === threadId);
   const conversation =
     thread?.comments ?? pull.comments.filter(({ author, marker }) => !author.isBot || marker?.kind === "reply");

@@ -3,6 +3,7 @@ import { pathMatcher } from "../../util/globs.ts";
 import { mapInParallel } from "../../util/parallel.ts";
 import { shorten, someOf } from "../../util/text.ts";
 import { guardedPaths } from "../config/guards.ts";
+import { CONFIG_PATHS, POLICY_PATH, touchesOnly } from "../config/paths.ts";
 import type { RepositoryCheck } from "../config/repository-config.ts";
 import { unclearWhen } from "../config/unclear.ts";
 import type { ChangedPath } from "../dependencies/types.ts";
@@ -38,6 +39,8 @@ export function decideByPaths(
   if (excuse) return { name, status: "passed", reason: `${excuse.path} changed too` };
   if (!isListComplete) return { name, status: "undecided", reason: "GitHub does not list every changed file" };
   const unclear = unclearWhen(check);
+  if (unclear && touchesOnly(files, [...CONFIG_PATHS, POLICY_PATH]))
+    return { name, status: "skipped", reason: "its `when` is unclear, and only the configuration changed" };
   if (unclear)
     return {
       name,

@@ -10,3 +10,11 @@ export interface ConfigFile {
   /** A second configuration file, which is not read. */
   hides?: string;
 }
+
+/** Whether a change touches these paths alone, on both sides of a rename. */
+export function touchesOnly(
+  files: readonly { path: string; previousPath?: string }[],
+  paths: readonly string[],
+): boolean {
+  return files.every(({ path, previousPath = path }) => paths.includes(path) && paths.includes(previousPath));
+}

@@ -16,7 +16,7 @@ export function follows(run: Check, other: Check): boolean {
   const { producer, suite = 0, since, until = Infinity, startedAt = until } = run;
   if (suite === other.suite) return other.isEarlierAttempt === true;
   const isRival =
-    other.state === "cancelled" && since >= other.since - SAME_START && startedAt >= (other.until ?? 0) - SAME_START;
+    other.cancelledAt !== undefined && since >= other.since - SAME_START && startedAt >= other.cancelledAt - SAME_START;
   return producer === other.producer && (isRival || suite > (other.suite ?? Infinity));
 }
 
@@ -33,9 +33,7 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
 
 /** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
 export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
-  const isLeftQueued =
-    job.state === "pending" &&
-    checks.some(({ kind, suite, state }) => kind === "workflow" && suite === job.suite && state === "cancelled");
+  const isLeftQueued = job.state === "pending" && (job.cancelledAt !== undefined || job.isEarlierAttempt);
   if (job.kind !== "run" || job.isPosted || !(job.state === "cancelled" || isLeftQueued)) return false;
   return runsAfter(job, checks).some((later) => lacks(later, job, checks) && makesUpFor(later, job, checks, isIgnored));
 }

@@ -40,8 +40,9 @@ const jobSchema = z.discriminatedUnion("kind", [
   job("learn", { pull, lessonId: z.string(), attempt: z.int().optional() }),
   job("ask", {
     pull,
-    /** The head that it was asked of. */
+    /** The head and the base that it was asked of. */
     head: sha.optional(),
+    baseKey: z.string().optional(),
     key: z.string(),
     threadId: z.string().optional(),
     question: z.string(),
@@ -63,6 +64,8 @@ const jobSchema = z.discriminatedUnion("kind", [
     head: sha.optional(),
     attempt: z.int().optional(),
     isAfterLull: z.boolean().optional(),
+    /** Needed only if an approval of ours may stand. */
+    isForApproval: z.boolean().optional(),
   }),
   job("evaluate-commit", { repository, sha, receivedAt: z.number(), attempt: z.int().optional() }),
   // `sha` is the commit whose checks changed, if an event prompted it.

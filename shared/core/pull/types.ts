@@ -106,6 +106,8 @@ export interface Check {
   since: number;
   /** When it ended, if it has. */
   until?: number;
+  /** Of a cancelled workflow run, or a job in one: when its last job ended. Of any other cancelled job, its own end. */
+  cancelledAt?: number;
   /** Of a job, or of the first job in a workflow run's newest attempt. */
   startedAt?: number;
   /** `skipped` covers GitHub's `neutral` too: it gave no verdict. */

@@ -53,6 +53,8 @@ export function watchPull(pull: Pull, { maxRounds, knownAgentLogins }: WatchRule
   if (!last) return answer("none", "we have given no verdict");
   if (last.state === "DISMISSED" && !last.dismissedByUs && !last.dismissedAsStale)
     return answer("hold-for-human", "our verdict was dismissed");
+  if (isClean(last) && isForOtherBase(last, pull))
+    return answer("approved", "our clean verdict is for an earlier base");
   if (isClean(last))
     return answer("approved", headMoved ? "our clean verdict is for an earlier head" : "our clean verdict stands");
   if (!headMoved) return answer("wait", "nothing has been pushed since our verdict");

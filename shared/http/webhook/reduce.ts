@@ -1,4 +1,4 @@
-import type { Job, PullRef, RepositoryRef } from "../../core/jobs/jobs.ts";
+import type { Job, JobOf, PullRef, RepositoryRef } from "../../core/jobs/jobs.ts";
 import { SECOND_OPINION_LABEL, VERDICT_LABEL } from "../../core/pull/labels.ts";
 
 /** The few fields that matter. Any may be missing: payloads differ by event, age and server. */
@@ -64,7 +64,12 @@ export function reduceEvent(event: string, payload: Payload, receiver: Receiver)
   const isNews = !isOurs || ["dismissed", "synchronize", "closed"].includes(action ?? "") || payload.changes?.base;
   if (!number || !isNews) return [];
   const pull = { ...repository, number };
-  const evaluate: Job = { kind: "evaluate", pull, receivedAt: receiver.now, head: payload.pull_request?.head?.sha };
+  const evaluate: JobOf<"evaluate"> = {
+    kind: "evaluate",
+    pull,
+    receivedAt: receiver.now,
+    head: payload.pull_request?.head?.sha,
+  };
 
   switch (event) {
     case "pull_request":
@@ -91,16 +96,19 @@ function repositoryOf({ installation, repository }: Payload): RepositoryRef | un
   return { installationId: installation.id, repoId: repository.id, owner, repo: repository.name };
 }
 
-function pullJobs({ action = "", changes, label, sender, pull_request }: Payload, pull: PullRef, evaluate: Job): Job[] {
+function pullJobs(
+  { action = "", changes, label, sender, pull_request }: Payload,
+  pull: PullRef,
+  evaluate: JobOf<"evaluate">,
+): Job[] {
   const { head, base, user } = pull_request ?? {};
   if (NEW_CODE.includes(action) || (action === "edited" && changes?.base)) {
-    // Every review run ends at the gate. But an approval must not wait for that after a retarget, which a running review
-    // delays, or once others touch a bot's branch. Nor must checks that another pull request wrote while this one was closed.
+    const review: Job = { kind: "review", pull, head: head?.sha, ...(action === "edited" && { base: base?.ref }) };
+    // Every review run ends at the gate, but it can queue behind questions, or fail. An approval must not wait for that,
+    // nor must checks that another pull request wrote while this one was closed.
     const isForeign = user?.type === "Bot" && sender?.login !== user.login;
-    return [
-      { kind: "review", pull, head: head?.sha, ...(action === "edited" && { base: base?.ref }) },
-      ...(isForeign || action === "edited" || action === "reopened" ? [evaluate] : []),
-    ];
+    if (isForeign || action === "edited" || action === "reopened") return [review, evaluate];
+    return action === "synchronize" ? [review, { ...evaluate, isForApproval: true }] : [review];
   }
   const name = action === "labeled" ? label?.name?.toLowerCase() : undefined;
   if (name === VERDICT_LABEL || name === SECOND_OPINION_LABEL) {

@@ -44,6 +44,7 @@ function play(workflow, history) {
     const states = made.map(({ state }) => state);
     const ended = ["failed", "passed", "skipped"].find((state) => states.includes(state));
     run.state = plan.cancelledAt < JOBS.length ? "cancelled" : ended;
+    run.cancelledAt = run.state === "cancelled" ? since : undefined;
     for (const job of made) jobs.push({ ...run, kind: "run", ...job, attempt: runs.length + jobs.length + 1 });
   }
   const { standing, stranded, retried } = ciResults([...jobs, ...runs], isIgnored);

@@ -15,13 +15,13 @@ function commentBy(type, body) {
 }
 
 it.each([
-  ["a push", "pull_request", { action: "synchronize", ...PULL }, ["review"]],
+  ["a push", "pull_request", { action: "synchronize", ...PULL }, ["review", "evaluate"]],
   ["a new title", "pull_request", { action: "edited", changes: { title: {} }, ...PULL }, ["evaluate"]],
   ["a new description", "pull_request", { action: "edited", changes: { body: {} }, ...PULL }, []],
   ["a new base", "pull_request", { action: "edited", changes: { base: {} }, ...PULL }, ["review", "evaluate"]],
   ["the verdict label", "pull_request", { action: "labeled", label: { name: "AI-Review" }, ...PULL }, ["review"]],
   ["another label", "pull_request", { action: "labeled", label: { name: "bug" }, ...PULL }, ["evaluate"]],
-  ["our own branch update", "pull_request", { action: "synchronize", ...PULL, ...OURS }, ["review"]],
+  ["our own branch update", "pull_request", { action: "synchronize", ...PULL, ...OURS }, ["review", "evaluate"]],
   ["our own review", "pull_request_review", { action: "submitted", ...PULL, ...OURS }, []],
   ["our own dismissal", "pull_request_review", { action: "dismissed", ...PULL, ...OURS }, ["evaluate"]],
   ["our own resolve", "pull_request_review_thread", { action: "resolved", ...PULL, ...OURS }, []],

@@ -122,17 +122,14 @@ function newHeadStep({ author }: GateFacts["pull"]): string {
 
 /** Until when a first workflow run for this change may yet appear, or 0 if one has. */
 function workflowsStartBy({ pull, headMovedAt = 0 }: GateFacts, checks: readonly Check[]): number {
-  const eventAt = Math.max(
-    Date.parse(pull.createdAt),
-    timeOfLast(pull, "reopened", "marked ready"),
-    retargetedAt(pull),
-  );
-  // We see a push a moment after the runs that it starts.
-  const changedAt = Math.max(eventAt, headMovedAt - MINUTE);
+  const openedAt = Math.max(Date.parse(pull.createdAt), timeOfLast(pull, "reopened", "marked ready"));
+  const movedAt = Math.max(headMovedAt, retargetedAt(pull));
+  // We see a push or a retarget a moment after the runs that it starts.
+  const changedAt = Math.max(openedAt, movedAt - MINUTE);
   if (checks.some((run) => run.kind === "workflow" && run.since >= changedAt && ranAJob(run, checks))) return 0;
   // A commit can have had results elsewhere before it was pushed here.
   const firstResultAt = Math.min(...checks.map(({ since }) => since));
-  return Math.max(firstResultAt, eventAt, headMovedAt) + WORKFLOWS_START_WITHIN;
+  return Math.max(firstResultAt, openedAt, movedAt) + WORKFLOWS_START_WITHIN;
 }
 
 function failure({ pull, operation, autonomy, config, rerun, now }: GateFacts, checks: readonly Check[]): RailResult {
