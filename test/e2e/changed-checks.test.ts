@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { checkNamed, reasonOf, startShop } from "../support/shop.ts";
+import { checkNamed, DEPENDABOT, holds, reasonOf, startShop } from "../support/shop.ts";
 
 /** What a repository check's run means once the configuration that asked for it has changed. */
 
@@ -108,4 +108,46 @@ it("is not held by a command on a pull request that closed at its commit before 
   await shop.command(old, "/signalbox help", "outsider");
   await shop.command(pull, "/signalbox merge");
   expect(pull.merged).toBe(true);
+});
+
+/** The commit that a merge queue built becomes the base's tip. */
+async function landByQueue(shop, files) {
+  const tip = await (await shop.open(files)).startMergeGroup();
+  await shop.settle();
+  await shop.during(() => shop.repo.setBranch("main", tip));
+  return tip;
+}
+
+it("leaves no green gate at a merge queue's commit that two pull requests share", async () => {
+  const shop = await startShop({ model: "none" });
+  for (const branch of ["staging", "production"]) await shop.repo.setBranch(branch, shop.repo.head());
+  const head = await landByQueue(shop, { "docs/a.md": "x\n" });
+  const first = await shop.open(undefined, { head, base: "staging" });
+  expect(checkNamed(first, "Signalbox gate").conclusion).toBe("success");
+  await shop.open(undefined, { head, base: "production" });
+  expect(checkNamed(first, "Signalbox gate").conclusion).toBe("neutral");
+});
+
+it("keeps no merge queue's result for a base whose configuration cannot be read", async () => {
+  const shop = await startShop({ config: SCHEMA });
+  await shop.repo.commit({ branch: "release", files: { [CONFIG]: SCHEMA.replace("checks:", "check:") } });
+  const head = await landByQueue(shop, { "docs/db/a.md": "x\n" });
+  expect(schema(await shop.open(undefined, { head, base: "release" }))).toBe("action_required");
+});
+
+it.each(["runs again", "is outdated"])("holds a bump whose check fired while its review %s", async (what) => {
+  const config = SCHEMA.replace("docs/db/", "requirements.txt");
+  const pins = (version) => ({ "requirements.txt": `alpha==${version}  # BEHAVIOUR\n` });
+  const shop = await startShop({ manual: true, config, files: pins("1.0.0") });
+  const pull = await shop.open(pins("1.0.1"), { author: DEPENDABOT });
+  await shop.command(pull, "/signalbox review");
+  expect(schema(pull)).toBe("failure");
+  if (what === "is outdated") await shop.repo.commit({ files: { [CONFIG]: `${config}review: { ignore: a/ }\n` } });
+  else {
+    pull.comment("/signalbox review");
+    await shop.github.idle();
+    for (const queue of ["command", "plan"]) while (await shop.deliver(queue));
+  }
+  expect(holds(await shop.post(pull, "what-if"))["open-findings"]).toBe("wait");
+  await shop.settle();
 });

@@ -482,3 +482,27 @@ it("merges past a job that was left queued, once a rerun has expanded its matrix
   await shop.post(pull, "expedite", AUTO);
   expect(pull.merged).toBe(true);
 });
+
+it.each([
+  ["skipped", false],
+  ["success", true],
+])("after an App's failure has left GitHub's list, its %s merges: %s", async (conclusion, merges) => {
+  const shop = await startShop({ model: "none" });
+  const app = { app: "circle" };
+  const asked = { run: { status: "queued" }, ...app, ...again };
+  const pull = await openWith(shop, [
+    lint,
+    { ...app, ...failed },
+    asked,
+    { ...app, ...again, conclusion },
+    { run: app },
+  ]);
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(merges);
+});
+
+it("names the concurrency group when a cancelled job holds it", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [cancelled, { ...deploy, ...cancelled }, later, { ...deploy, ...later }]);
+  expect(await shop.command(pull, "/signalbox gate")).toContain("concurrency group");
+});

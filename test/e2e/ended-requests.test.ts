@@ -12,11 +12,6 @@ const CHECK = "checks:\n  - name: schema\n    when: db/\n    question: Does beha
 const HOLD_ALPHA = "steward: { rules: [{ match: { package: alpha }, allow: [] }] }\n";
 const RUNNING = { name: "late", status: "in_progress" };
 
-async function pass(shop, time) {
-  shop.clock.advance(time);
-  await shop.during(() => shop.runSchedule({ v: 1 }));
-}
-
 it("approves again after withdrawing by a later review", async () => {
   const shop = await startShop({ model: "none" });
   shop.repo.protect({ approvals: 1 });
@@ -117,7 +112,7 @@ it("ends a sweep's request when a person dismisses the approval, though the bot 
   await shop.repo.commit({ files: { "docs/n.md": "n\n" } });
   await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }) });
   await shop.during(() => pull.setCheck());
-  await pass(shop, 10 * MINUTE);
+  await shop.pass(10 * MINUTE);
   expect(pull.merged).toBe(false);
 });
 
@@ -141,7 +136,7 @@ it("takes it out of the queue when its author is no longer opted in", async () =
   await shop.sweep("pr-requester", { ...AUTO, repos: ["acme/shop"] });
   expect(pull.queued).toBe(true);
   await shop.repo.commit({ files: { ".github/signalbox.yml": null } });
-  await pass(shop, 20 * MINUTE);
+  await shop.pass(20 * MINUTE);
   expect(pull.queued).toBe(false);
 });
 
@@ -161,9 +156,9 @@ it("covers only the head that a sweep found, when its job is tried again", async
     },
   });
   await shop.sweep("pr-requester", { ...AUTO, repos: ["acme/shop"] });
-  await pass(shop, 20 * MINUTE);
+  await shop.pass(20 * MINUTE);
   await shop.during(() => pull.review({ state: "COMMENTED" }));
-  await pass(shop, 20 * MINUTE);
+  await shop.pass(20 * MINUTE);
   expect([pull.head === found, pull.merged]).toEqual([false, false]);
 });
 
@@ -214,7 +209,7 @@ it("does not put back what a person took out of the queue, when a command's job 
   expect(pull.queued).toBe(true);
   shop.clock.advance(2 * MINUTE);
   await shop.during(() => pull.dequeue("maintainer"));
-  await pass(shop, 20 * MINUTE);
+  await shop.pass(20 * MINUTE);
   expect([pull.queued, pull.comments.at(-1).body]).toEqual([false, expect.stringContaining("Not merged")]);
 });
 
@@ -225,7 +220,7 @@ it("keeps no second request beside a place in the queue", async () => {
   await shop.command(pull, "/signalbox merge");
   await shop.during(() => pull.setCheck(RUNNING));
   await shop.command(pull, "/signalbox merge");
-  await pass(shop, 2 * MINUTE);
+  await shop.pass(2 * MINUTE);
   await shop.during(() => pull.dequeue("maintainer"));
   await shop.during(() => pull.setCheck({ name: "late" }));
   expect(pull.queued).toBe(false);
@@ -268,7 +263,7 @@ it.each([
   shop.clock.advance(MINUTE);
   await shop.during(() => stop(pull));
   await shop.during(() => pull.setCheck());
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   expect(pull.merged).toBe(merges);
 });
 
@@ -283,7 +278,7 @@ it("withdraws an approval after a push that GitHub did not show at first", async
   for (const stage of ["plan", "audit", "dedupe", "publish", "gate", "gate"]) await shop.deliver(stage);
   expect(pull.reviews[0].state).toBe("APPROVED");
   await shop.unheard(() => shop.repo.setBranch(pull.branch, pushed));
-  await pass(shop, 2 * MINUTE);
+  await shop.pass(2 * MINUTE);
   expect(pull.reviews[0].state).toBe("DISMISSED");
 });
 
@@ -318,7 +313,7 @@ it("binds a sweep to the base that it found, though it yielded to a person's req
     },
   });
   await shop.sweep("pr-steward", AUTO);
-  await pass(shop, 20 * MINUTE);
+  await shop.pass(20 * MINUTE);
   expect([pull.base, pull.merged]).toEqual(["release", false]);
 });
 
@@ -351,7 +346,7 @@ it.each([
   await shop.github.idle();
   for (const stage of ["plan", "dedupe", "publish", "gate", "gate"]) await shop.deliver(stage);
   await meanwhile(shop, pull);
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   expect(pull.merged).toBe(merges);
 });
 
@@ -378,7 +373,7 @@ it("stops a sweep that has begun at a close, though it comes only after the reop
   shop.clock.advance(MINUTE);
   pull.close();
   await pull.reopen();
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   expect(pull.merged).toBe(false);
   await shop.sweep("pr-steward", AUTO);
   expect(pull.merged).toBe(true);
@@ -391,10 +386,10 @@ it("ends a sweep's request at a person's push that only a proposal has seen", as
   await shop.sweep("pr-steward", AUTO);
   await shop.unheard(() => pull.push({ files: {}, by: "maintainer", author: "maintainer" }));
   await shop.command(pull, "/signalbox gate");
-  await pass(shop, 30 * MINUTE);
+  await shop.pass(30 * MINUTE);
   await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }), message: "Bump again" });
   await shop.during(() => pull.setCheck());
-  await pass(shop, 10 * MINUTE);
+  await shop.pass(10 * MINUTE);
   expect(pull.merged).toBe(false);
 });
 
@@ -408,7 +403,7 @@ it("hurries no security fix whose approval a person dismissed before the alert",
   shop.repo.addAlert({ package: "alpha", range: "< 1.0.1" });
   await pull.forcePush({ files: npmFiles({ ...VERSIONS, alpha: "1.0.1" }), message: "Bump again" });
   await shop.during(() => pull.setCheck());
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   expect(pull.merged).toBe(false);
 });
 
@@ -425,7 +420,7 @@ it("withdraws the approval of a request that a dying dashboard call ended", asyn
   shop.github.intercept({ match: DISMISS, fault: "502-before" });
   await writer.visit(button, { csrf });
   expect(pull.reviews[0].state).toBe("APPROVED");
-  await pass(shop, 6 * MINUTE);
+  await shop.pass(6 * MINUTE);
   expect(pull.reviews[0].state).toBe("DISMISSED");
 });
 
@@ -442,7 +437,7 @@ it("keeps a writer's sweep to the repository that they could write to, though an
   expect((await shop.api("/v1/sweeps", { method: "POST", headers, body })).status).toBe(202);
   shop.repo.rename("shop-old");
   other.rename("shop");
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   expect(pull.merged).toBe(false);
 });
 
@@ -462,7 +457,7 @@ it("lets no sweep whose head has gone replace the request that an approval stand
   });
   shop.github.intercept({ match: REVIEW_POST, after: () => pull.setCheck(RUNNING) });
   await shop.sweep("pr-steward", AUTO);
-  await pass(shop, 20 * MINUTE);
+  await shop.pass(20 * MINUTE);
   await shop.during(() => pull.setCheck({ name: "late" }));
   expect(pull.merged).toBe(true);
 });
@@ -485,7 +480,7 @@ it("hurries no security fix whose request by API has failed", async () => {
   await shop.post(pull, "steward", AUTO);
   shop.repo.addAlert({ package: "alpha", range: "< 1.0.1" });
   await shop.during(() => pull.setCheck({ name: "late", rerun: true }));
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   expect(pull.merged).toBe(false);
 });
 

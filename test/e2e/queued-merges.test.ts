@@ -11,12 +11,6 @@ async function shopWithQueue(options = {}) {
   return shop;
 }
 
-async function pass(shop, time) {
-  shop.clock.advance(time);
-  await shop.runSchedule({ v: 1 });
-  await shop.settle();
-}
-
 it.each([
   ["a 502", () => ({ fault: "502-after" }), []],
   [
@@ -57,10 +51,10 @@ it.each(["freeze", "policy edit"])("leaves the queue at a %s, of which no event 
   const policy = await shop.github.createRepository({ name: "acme/policy", files });
   const pull = await shop.openBump();
   await shop.post(pull, "steward", AUTO);
-  await pass(shop, 20 * MINUTE);
+  await shop.pass(20 * MINUTE);
   expect(pull.queued).toBe(true);
   if (cause === "policy edit") await policy.commit({ files: { "signalbox.yml": "steward: { hold: [alpha] }" } });
-  await pass(shop, HOUR);
+  await shop.pass(HOUR);
   expect(pull.queued).toBe(false);
 });
 
@@ -95,7 +89,7 @@ it("judges the queue's commit although GitHub did not show it when its event cam
   await shop.settle();
   expect(pull.queued).toBe(true);
   entry.group = group;
-  await pass(shop, 6 * MINUTE);
+  await shop.pass(6 * MINUTE);
   expect(pull.queued).toBe(false);
 });
 
@@ -177,7 +171,7 @@ it.each([
   if (/access|policy/.test(name)) shop.expectErrors(/Server Error/);
   shop.github.intercept({ match: (request) => pull.queued && match(request), fault: "502-before", times: Infinity });
   await shop.command(pull, "/signalbox pause");
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   shop.expectDeadLetters((await shop.deadLetters()).length);
   expect(pull.queued).toBe(false);
 });
@@ -188,9 +182,9 @@ it("stays queued through a short outage of one fact, but not through a long one"
   const pull = await shop.openBump();
   await shop.during(() => shop.post(pull, "steward", AUTO));
   shop.github.intercept({ match: ({ route }) => route.endsWith("/alerts"), fault: "502-before", times: Infinity });
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   expect([pull.queued, pull.reviews[0].state]).toEqual([true, "APPROVED"]);
-  await pass(shop, 20 * MINUTE);
+  await shop.pass(20 * MINUTE);
   shop.expectDeadLetters((await shop.deadLetters()).length);
   expect([pull.queued, pull.reviews[0].state]).toEqual([false, "DISMISSED"]);
 });
@@ -199,9 +193,9 @@ it("leaves a queue that has not merged it within a day", async () => {
   const shop = await shopWithQueue();
   const pull = await shop.openBump();
   await shop.post(pull, "steward", AUTO);
-  await pass(shop, 23 * HOUR);
+  await shop.pass(23 * HOUR);
   expect(pull.queued).toBe(true);
-  await pass(shop, 2 * HOUR);
+  await shop.pass(2 * HOUR);
   expect([pull.queued, pull.reviews[0].state]).toEqual([false, "DISMISSED"]);
 });
 
@@ -213,12 +207,12 @@ it("leaves the queue within minutes of a freeze that follows a dead look", async
   let isDown = true;
   const match = ({ route }) => isDown && route.endsWith("/alerts");
   shop.github.intercept({ match, fault: "502-before", times: Infinity });
-  await pass(shop, 5 * MINUTE);
+  await shop.pass(5 * MINUTE);
   isDown = false;
   shop.expectDeadLetters(1);
   await shop.during(() => shop.json("/v1/freezes", { reason: "Incident" }));
   expect(pull.queued).toBe(true);
-  await pass(shop, 6 * MINUTE);
+  await shop.pass(6 * MINUTE);
   expect(pull.queued).toBe(false);
 });
 
@@ -249,11 +243,11 @@ it("stays queued when a stranger edits an old comment into a pause", async () =>
   const shop = await shopWithQueue();
   const pull = await shop.open({ "docs/a.md": "a\n" });
   const id = pull.comment("Nice.", "stranger");
-  await pass(shop, 3 * MINUTE);
+  await shop.pass(3 * MINUTE);
   await shop.command(pull, "/signalbox merge");
-  await pass(shop, MINUTE);
+  await shop.pass(MINUTE);
   pull.editComment(id, "/signalbox pause", "stranger");
-  await pass(shop, 4 * MINUTE);
+  await shop.pass(4 * MINUTE);
   expect([pull.queued, pull.comments.some(({ body }) => body.includes("Only the author"))]).toEqual([true, true]);
 });
 
@@ -264,6 +258,6 @@ it("lets no later label keep a place that was given to a listed author", async (
   await shop.during(() => pull.label("signalbox", "stranger"));
   expect(pull.queued).toBe(true);
   await shop.repo.commit({ files: { ".github/signalbox.yml": "requester: { authors: [] }\n" } });
-  await pass(shop, 6 * MINUTE);
+  await shop.pass(6 * MINUTE);
   expect(pull.queued).toBe(false);
 });

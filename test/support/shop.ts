@@ -62,6 +62,12 @@ export async function startShop({ files = {}, config = undefined, ...options } =
       await box.settle();
       return pull.comments.find((comment) => readMarker(comment.body)?.key === `c${id}`)?.body;
     },
+    /** Lets time pass, and runs what has come due. */
+    async pass(time) {
+      box.clock.advance(time);
+      await box.runSchedule({ v: 1 });
+      await box.settle();
+    },
     /** Does `work` while every delivery is lost, and answers those deliveries. */
     async unheard(work) {
       const { webhooks } = box.github;

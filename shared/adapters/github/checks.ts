@@ -1,3 +1,4 @@
+import { sameLogin } from "../../core/pull/logins.ts";
 import type { Check, Unreadable } from "../../core/pull/types.ts";
 import { Wait } from "../../util/errors.ts";
 import {
@@ -67,7 +68,10 @@ export async function readChecks(
     const mayBeRun = areHidden || (status === "COMPLETED" && !holdsOnlyPosted(suite, listed));
     return workflowRun || (mayBeRun && app?.slug === "github-actions");
   });
-  const unlisted = await unlistedJobs(client, sha, workflows, listed);
+  const apps = suites.filter(
+    ({ app }) => app?.slug !== "github-actions" && !sameLogin(`${app?.slug}[bot]`, client.self),
+  );
+  const unlisted = await unlistedJobs(client, sha, [...new Set([...workflows, ...apps])], listed);
   const jobs = [...listed, ...unlisted].map((job) => inPlaceOfOriginal(job, unlisted));
   // A job that GitHub counts, and lists nowhere, may have failed.
   const runs = workflows.map((suite) =>
@@ -120,11 +124,11 @@ function lacksJobs({ databaseId, checkRuns }: RawCountedSuite, jobs: readonly Ch
 async function unlistedJobs(
   client: RepositoryClient,
   sha: string,
-  workflows: readonly RawCountedSuite[],
+  suites: readonly RawCountedSuite[],
   listed: readonly Check[],
 ): Promise<Check[]> {
   const { octokit, at } = client;
-  const incomplete = workflows.filter((suite) => lacksJobs(suite, listed));
+  const incomplete = suites.filter((suite) => lacksJobs(suite, listed));
   if (incomplete.length === 0) return [];
   const all = await octokit.paginate(octokit.checks.listForRef, { ...at, ref: sha, filter: "all", per_page: 100 });
   const unlisted: Check[] = [];

@@ -92,7 +92,7 @@ export interface Store {
   commit(
     repoId: number,
     sha: string,
-  ): { pulls: Collection<{ number: number }>; checkRuns: Collection<WrittenCheckRun> };
+  ): { pulls: Collection<{ number: number }> } & Record<"checkRuns" | "queueRuns", Collection<WrittenCheckRun>>;
   repositoryNamed(name: string): Doc<RepositoryRef>;
   lastGoodPolicy(repository: string): Doc<{ text: string }>;
   daily(repository: RepositoryRef, day: string): Counter<Records.DailyAmount>;
@@ -150,6 +150,7 @@ export function createStore(table: Table, historyDays: number): Store {
     commit: (repoId, sha) => ({
       pulls: collection(table, `COMMIT#${repoId}#${sha}`, "PULL", history),
       checkRuns: collection(table, `COMMIT#${repoId}#${sha}`, "CHECK", keptFor(SCRATCH_DAYS)),
+      queueRuns: collection(table, `COMMIT#${repoId}#${sha}`, "QUEUECHECK", keptFor(SCRATCH_DAYS)),
     }),
     repositoryNamed: (name) => doc(table, `NAME#${name.toLowerCase()}`, "REPOSITORY", keptFor()),
     lastGoodPolicy: (name) => doc(table, `NAME#${name.toLowerCase()}`, "POLICY", keptFor()),

@@ -1,6 +1,5 @@
 import type { Mandate, StoredProposal } from "../../adapters/store/records.ts";
 import { pullTaskKey } from "../../adapters/store/store.ts";
-import { hasStewardApproved } from "../../core/gate/approvals.ts";
 import { evaluateGate } from "../../core/gate/gate.ts";
 import { awaitedBy } from "../../core/gate/landing/standing.ts";
 import { hasMerged, obstacles } from "../../core/gate/results.ts";
@@ -221,9 +220,8 @@ async function conclude(
   const waitsInLine =
     mandate?.sweepId && (!wasAuto || (result.facts.standing && awaitedBy(result.facts, result.rails, true)));
   await settlePlace(context, waitsInLine ? pull.base : undefined);
-  // An approval that GitHub does not show yet could not be withdrawn.
-  const isApprovalUnseen = result.isApproved && !hasMerged(proposal) && !hasStewardApproved(reread);
-  if (result.reread && !isApprovalUnseen) await noteFinished(context);
+  // An approval that GitHub does not show yet cannot be withdrawn, so the later look stays unless it merged.
+  if (result.reread && (!result.isApproved || hasMerged(proposal))) await noteFinished(context);
   // Only a pass under the request itself may end it.
   const mayHaveEnded =
     !wasAuto &&

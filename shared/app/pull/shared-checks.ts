@@ -29,9 +29,10 @@ export async function showSharedChecks(
     const sharers = await Promise.all((await traced.list()).map(({ number }) => readSharer(context, number)));
     const isEnforced = await showReviewChecks(context, sharers);
     const open = sharers.filter(({ counts }) => counts);
+    const shown = open.some(({ hasUnknownChecks }) => hasUnknownChecks) ? await checksShown(context) : [];
     const names = new Set([
       ...[...config.checks, ...sharers.flatMap(({ results = [] }) => results)].map(({ name }) => name),
-      ...(open.some(({ hasUnknownChecks }) => hasUnknownChecks) ? await checksShown(context) : []),
+      ...shown,
     ]);
     // A review from before another came, or got new rules, may lack a check only because that has been added since.
     const sharedSince = Math.max(...open.map(({ since }) => since));
@@ -50,9 +51,11 @@ export async function showSharedChecks(
       const reason = sharers.length > 1 ? `For #${worst.number}, at this commit: ${worst.reason}` : worst.reason;
       const detailsUrl = pullPageUrl(services.url, { repo: pull.repository, number: worst.number });
       const run = renderRepositoryCheck({ ...worst, reason }, { detailsUrl, externalId: `${worst.number}` });
-      for (const { records, results } of sharers) {
+      for (const { ref, records, results } of sharers) {
+        // A run that no pull request wrote, such as a merge queue's, must be replaced too.
         const isShown =
           results?.some((result) => result.name === name) ||
+          (ref.number === worst.number && shown.includes(name)) ||
           (await hasCheckRun(records.checkRuns, pull.head, run.name));
         if (isShown) await ensureCheckRun(client, records.checkRuns, pull.head, run);
       }

@@ -15,7 +15,7 @@ export function concludeMergeGroup(
   { repository, sha, baseSha }: JobOf<"merge-group">,
 ): Promise<string> {
   return withLease(services, `${repository.repoId}@${sha}`, async () => {
-    const { pulls, checkRuns } = services.store.commit(repository.repoId, sha);
+    const { pulls, queueRuns } = services.store.commit(repository.repoId, sha);
     // GitHub counts the newest run of a name, so these would stand in for that pull request's real results.
     if ((await pulls.list()).length > 0) return "a pull request has had this commit";
     const client = await services.github.repository(repository);
@@ -34,7 +34,7 @@ export function concludeMergeGroup(
       })),
       ...[...new Set(names)].map((name) => renderRepositoryCheck({ name, status: "skipped", reason }, {})),
     ];
-    for (const run of runs) await ensureCheckRun(client, checkRuns, sha, run);
+    for (const run of runs) await ensureCheckRun(client, queueRuns, sha, run);
     return `concluded ${runs.length} checks on a merge group`;
   });
 }

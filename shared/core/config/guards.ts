@@ -75,6 +75,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     entry,
     entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
     entry.replace("/", ":"),
+    entry.replace(/:.*\.gradle\.plugin$/, ""),
     // `name/*` may mean the name too, and `name.` or `name-` all that starts so.
     entry.replace(/\/\*$/, "").replace(/(?<=\w[.-])$/, "*"),
     // An image's tag, but not the artifact after a Maven group.

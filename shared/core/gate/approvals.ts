@@ -18,7 +18,7 @@ function isStillOfHead({ commit, dismissedByUs, dismissedAsStale }: Review, head
 export function stewardApprovals({ reviews, head }: Reviewed): Review[] {
   return reviews
     .slice(reviews.findLastIndex(({ marker, state }) => marker?.kind === "withdrawal" && state !== "COMMENTED") + 1)
-    .filter((review) => review.marker?.kind === "approval" && isStillOfHead(review, head));
+    .filter((review) => review.marker?.kind === "approval" && !review.editedAt && isStillOfHead(review, head));
 }
 
 /** Whether a person dismissed any approval of ours at this head: the steward's, a clean verdict, or what an edit has disguised. */

@@ -14,9 +14,13 @@ export function isUnnamed({ ecosystem, name }: Named): boolean {
 
 export function heldNames(items: readonly string[]): (bump: Named) => boolean {
   const isListed = guardedNames(items);
-  // Such as `org.example:widget` or `Example.Widget`, unlike `react` or `@types/node`.
-  const hasDottedName = splitEntries(items).some((entry) => /^[^/@=<>~^]*[a-z][.:][a-z*][^/]*$/i.test(entry));
-  return (bump) =>
-    isListed(bump.name) ||
-    (isUnnamed(bump) && (hasDottedName || isListed(bump.name.replace(/[._-]?(package)?version[._-]?/gi, ""))));
+  // Such as `org.example:widget` or `Example4.Widget`, unlike `react` or `@types/node`.
+  const hasDottedName = splitEntries(items).some((entry) =>
+    /^(pkg:(maven|nuget)\/|[^/@=<>~^]*[a-z]\d*[.:][a-z*][^/]*$)/i.test(entry),
+  );
+  function isInProperty(name: string): boolean {
+    const rest = name.replace(/[._-]?(package)?version[._-]?/gi, "");
+    return [rest, ...rest.split("."), ...rest.split(/[\W_]+/)].some(isListed);
+  }
+  return (bump) => isListed(bump.name) || (isUnnamed(bump) && (hasDottedName || isInProperty(bump.name)));
 }

@@ -3,6 +3,7 @@ import { effectiveConfig, loadConfig } from "../../../shared/core/config/effecti
 import { guardedLabels, guardedNames, guardedPaths } from "../../../shared/core/config/guards.ts";
 import { ECOSYSTEMS } from "../../../shared/core/config/policy-schema.ts";
 import { unclearEntry, unclearLabel } from "../../../shared/core/config/unclear.ts";
+import { heldNames } from "../../../shared/core/policy/held-names.ts";
 import { isKnownAgent } from "../../../shared/core/pull/agents.ts";
 import { isReviewSkipped } from "../../../shared/core/pull/labels.ts";
 import { pathMatcher } from "../../../shared/util/globs.ts";
@@ -93,6 +94,7 @@ it.each([
   ["dotnet/sdk", "images.example/dotnet/sdk"],
   ["pycqa/*", "https://git.example:8443/pycqa/flake8"],
   ["go.example/sdk/service/s3", "go.example/sdk"],
+  ["org.example.tool:org.example.tool.gradle.plugin", "org.example.tool"],
   ["org.slf4j:.*", "org.slf4j:slf4j-api"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
@@ -250,4 +252,13 @@ it.each([
   expect(loadConfig({}, { path: "own.yml", text }).problems).toEqual(
     isValid ? [] : [expect.stringContaining("owner/name")],
   );
+});
+
+it.each([
+  ["Auth0.ManagementApi", "nuget", "Auth0ManagementApiPackageVersion", true],
+  ["pkg:maven/org.slf4j/slf4j-api", "maven", "slf4j.version", true],
+  ["guava", "maven", "dep.guava.version", true],
+  ["react", "maven", "dep.guava.version", false],
+])("lets %s hold the %s property %s: %s", (entry, ecosystem, name, isHeld) => {
+  expect(heldNames([entry])({ ecosystem, name })).toBe(isHeld);
 });

@@ -62,7 +62,7 @@ it("holds a pull request whose evaluation died, evaluated before or not, until o
   const mended = await operator.visit("/");
   expect(mended.html).toMatch(/<h2>Ready to merge.*Was ready/s);
   expect(mended.html).not.toMatch(/broke while|Never evaluated/);
-  shop.expectDeadLetters(5);
+  shop.expectDeadLetters(6);
 });
 
 it("guards sign-in, sessions and forms", async () => {

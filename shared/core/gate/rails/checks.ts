@@ -12,6 +12,9 @@ import { hasFailed, ranAJob } from "../workflow-runs.ts";
 /** An App can answer a push before GitHub has made its workflow runs. */
 const WORKFLOWS_START_WITHIN = 2 * MINUTE;
 
+const UNGROUP_RUNS =
+  "If each push starts two runs and one cancels the other, add `github.event_name` and `github.event.action` to the workflow's concurrency group.";
+
 export function checksRail(facts: GateFacts): RailResult {
   const { pull, rules, self, settings, config, now } = facts;
   if ("unreadable" in pull.checks)
@@ -141,7 +144,10 @@ function failure({ pull, operation, autonomy, config, rerun, now }: GateFacts, c
     const lookAgainAt = rerun && isoTime(rerunStartsBy(rerun));
     return wait("checks-rerun", reason, "Signalbox runs the failed jobs once more.", { links, lookAgainAt });
   }
-  const next = `Fix the failure, or run the check again. If that does not clear it, ${newHeadStep(pull)}.`;
+  const next = [
+    `Fix the failure, or run the check again. If that does not clear it, ${newHeadStep(pull)}.`,
+    ...(failed.some(({ cancelledAt }) => cancelledAt) ? [UNGROUP_RUNS] : []),
+  ].join(" ");
   if (!rerun) return fail("checks-failed", reason, next, { links });
   const tried = rerun.refusal ? `GitHub refused a rerun: ${rerun.refusal}` : "it has had its one rerun";
   return fail("checks-failed", `${reason}; ${tried}`, next, { links });

@@ -6,7 +6,8 @@ import type { GateFacts, RailResult } from "../types.ts";
 const AFTER_REVIEW = "Signalbox looks again when the review ends.";
 const RETRY = "Comment `/signalbox review` to try again.";
 
-export function openFindingsRail({ review, openBlockers, hasModel, pull, change, settings }: GateFacts): RailResult {
+export function openFindingsRail(facts: GateFacts): RailResult {
+  const { review, hasOutdatedReview, openBlockers, hasModel, config, pull, change, settings } = facts;
   if (openBlockers.length > 0)
     return fail(
       "open-blockers",
@@ -21,10 +22,13 @@ export function openFindingsRail({ review, openBlockers, hasModel, pull, change,
       "Push a change that answers it. Its check run says what it found.",
     );
 
-  if (isVersionOnlyBump(pull, change, settings.botAuthors)) return skip("a version-only bump gets no model review");
+  if (review?.status === "running") return wait("review-pending", "the review is running", AFTER_REVIEW);
+  // Someone can ask for a bump's review, and a check may have fired in the one that is outdated.
+  const mayHaveFired = hasOutdatedReview && config.checks.length > 0;
+  if (!mayHaveFired && isVersionOnlyBump(pull, change, settings.botAuthors))
+    return skip("a version-only bump gets no model review");
   if (!hasModel || review?.notRun === "no-model") return skip("no model is configured, so no review ran");
   if (!review) return wait("review-pending", "this head has not been reviewed yet", AFTER_REVIEW);
-  if (review.status === "running") return wait("review-pending", "the review is running", AFTER_REVIEW);
   if (review.status === "not-run")
     return wait(
       "review-not-run",
