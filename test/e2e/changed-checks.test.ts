@@ -135,13 +135,27 @@ it("keeps no merge queue's result for a base whose configuration cannot be read"
   expect(schema(await shop.open(undefined, { head, base: "release" }))).toBe("action_required");
 });
 
-it.each(["runs again", "is outdated"])("holds a bump whose check fired while its review %s", async (what) => {
+async function bumpThatFired() {
   const config = SCHEMA.replace("docs/db/", "requirements.txt");
   const pins = (version) => ({ "requirements.txt": `alpha==${version}  # BEHAVIOUR\n` });
   const shop = await startShop({ manual: true, config, files: pins("1.0.0") });
   const pull = await shop.open(pins("1.0.1"), { author: DEPENDABOT });
   await shop.command(pull, "/signalbox review");
   expect(schema(pull)).toBe("failure");
+  return { shop, pull, config };
+}
+
+it("keeps a bump's fired check through a file that is invalid for one look", async () => {
+  const { shop, pull, config } = await bumpThatFired();
+  for (const text of [`${config}oops: 1\n`, config]) {
+    await shop.repo.commit({ files: { [CONFIG]: text } });
+    await shop.command(pull, "/signalbox merge");
+  }
+  expect([schema(pull), pull.merged]).toEqual(["failure", false]);
+});
+
+it.each(["runs again", "is outdated"])("holds a bump whose check fired while its review %s", async (what) => {
+  const { shop, pull, config } = await bumpThatFired();
   if (what === "is outdated") await shop.repo.commit({ files: { [CONFIG]: `${config}review: { ignore: a/ }\n` } });
   else {
     pull.comment("/signalbox review");

@@ -506,3 +506,25 @@ it("names the concurrency group when a cancelled job holds it", async () => {
   const pull = await openWith(shop, [cancelled, { ...deploy, ...cancelled }, later, { ...deploy, ...later }]);
   expect(await shop.command(pull, "/signalbox gate")).toContain("concurrency group");
 });
+
+it("merges once a later run passes a job that cancelling the older run created last", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [
+    lint,
+    { ...lint, ...later },
+    { status: "in_progress", ...later },
+    cancelled,
+    later,
+  ]);
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
+});
+
+it("looks again when the run that retries a failure still showed as unfinished after its last event", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [failed, later, { run: { status: "in_progress" }, ...later }]);
+  expect(await shop.command(pull, "/signalbox merge")).toContain("a later run is under way");
+  await shop.unheard(() => pull.setSuite(later));
+  await shop.pass(6 * MINUTE);
+  expect(pull.merged).toBe(true);
+});

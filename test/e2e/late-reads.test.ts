@@ -150,3 +150,31 @@ it("withdraws two approvals that are each shown one look late", async () => {
   await shop.pass(11 * MINUTE);
   expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED", "DISMISSED"]);
 });
+
+it("reviews no unseen push to a fork at the label of the writer who opened it", async () => {
+  const shop = await startShop();
+  const pull = await shop.open(CLEAN, { fork: true, author: "contributor" });
+  const { calls } = await shop.during(async () => {
+    await pull.push({ files: { "src/c.js": "unseen();\n" }, author: "outsider" });
+    pull.label("ai-review", "contributor");
+  });
+  expect(calls).toEqual([]);
+});
+
+it("withdraws a verdict when one read shows a push, and the next ones do not yet", async () => {
+  const shop = await startShop(APPROVING);
+  const pull = await shop.open(CLEAN, FORK);
+  await shop.command(pull, "/signalbox review");
+  const shown = ({ head, files }) => ({ head, files });
+  const old = shown(pull.pull);
+  const deliveries = await shop.unheard(() => pull.push({ files: { "src/c.js": "unseen();\n" } }));
+  const [fresh, at] = [shown(pull.pull), shop.clock.now() + 10_000];
+  let plans = 0;
+  function before({ body }) {
+    const isFirstOfPlan = !body.query.includes("tested:") && plans++ === 0;
+    Object.assign(pull.pull, isFirstOfPlan || shop.clock.now() >= at ? fresh : old);
+  }
+  shop.github.intercept({ match: "POST /graphql", times: Infinity, before });
+  for (const delivery of deliveries) await shop.during(() => shop.github.webhooks.post(delivery));
+  expect(verdicts(pull)).toEqual(["DISMISSED"]);
+});

@@ -132,6 +132,7 @@ it.each([
     await shop.post(pull, "expedite", AUTO);
     await shop.during(() => {
       pull.setCheck({ workflow: "Browser", name: "plan" });
+      shop.clock.advance(MINUTE);
       pull.setCheck({ workflow: "Browser", suite: "second", conclusion: "failure" });
       pull.setCheck({ workflow: "Browser" });
       pull.setSuite({ workflow: "Browser", suite: "second", conclusion });

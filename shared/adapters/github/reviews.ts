@@ -46,7 +46,8 @@ export async function dismissReview(
   message: string,
 ): Promise<boolean> {
   const pull = { ...at, pull_number: number };
-  if (await unless([403, 422], octokit.pulls.dismissReview({ ...pull, review_id: reviewId, message }))) return true;
+  if (await unless([403, 404, 422], octokit.pulls.dismissReview({ ...pull, review_id: reviewId, message })))
+    return true;
   // It also refuses a review that someone else has just dismissed.
   const reviews = await octokit.paginate(octokit.pulls.listReviews, { ...pull, per_page: 100 });
   return reviews.some(({ id, state }) => id === reviewId && state === "DISMISSED");

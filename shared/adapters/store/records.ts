@@ -133,6 +133,8 @@ export interface ReviewRecord extends ReviewState {
   number: number;
   head: string;
   base: string;
+  /** A review began at this head, even if a pause or an invalid file has stopped a later one. */
+  hasRun?: boolean;
   /** See `rulesKeyOf`. */
   rulesKey?: string;
   /** The rules of the last review that ended, and when one first ended under them. */

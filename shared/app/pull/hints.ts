@@ -25,5 +25,5 @@ export async function tellGateOfPush(
 ): Promise<void> {
   const approved = pull.reviews.filter(({ isOurs, state }) => isOurs && state === "APPROVED");
   if (approved.some(({ commit }) => commit !== pull.head)) await tellGate(services, ref);
-  if (head !== pull.head || base !== pull.base) await tellGateSoon(services, ref);
+  if (approved.length > 0 || head !== pull.head || base !== pull.base) await tellGateSoon(services, ref);
 }

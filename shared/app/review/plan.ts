@@ -58,7 +58,8 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const earlier = await standingReview(records, context.state, pull);
   const wasReviewed = earlier !== undefined && earlier.status !== "not-run";
   const isExplicit = request.askedBy !== undefined || request.verdict === true || request.fullSince !== undefined;
-  const cause = await notRunCause(context, services.providerFor !== undefined, isExplicit || wasReviewed);
+  const isWanted = isExplicit || wasReviewed || earlier?.hasRun === true;
+  const cause = await notRunCause(context, services.providerFor !== undefined, isWanted);
   if (cause === "paused" && wasReviewed && earlier.status !== "running" && earlier.rulesKey === rulesKeyOf(context)) {
     await tellGate(services, ref);
     return "paused";
@@ -138,8 +139,9 @@ async function trustForkIfAsked(
 
 /** A label's delivery names the head of that moment, which may have been pushed since the page was loaded. */
 async function labelledWhatWasSeen(context: PullContext, login: string): Promise<boolean> {
-  const { client, pull } = context;
-  if (sameLogin(pull.author.login, login)) return true;
+  const { client, pull, state } = context;
+  // A label can come with the opening. Later, others may have pushed to the author's fork.
+  if (sameLogin(pull.author.login, login) && !state.seen?.hasMoved) return true;
   const added = (await readLabelings(client, pull.number)).findLast(
     ({ actor, name }) =>
       sameLogin(actor.login, login) && [VERDICT_LABEL, SECOND_OPINION_LABEL].includes(name.toLowerCase()),
@@ -154,6 +156,7 @@ async function markRunning({ services, records, pull }: PullContext): Promise<vo
     head: pull.head,
     base: pull.base,
     status: "running",
+    hasRun: true,
     checks: [],
     rules: earlier?.rules,
     usage: earlier?.usage ?? NO_USAGE,

@@ -52,6 +52,7 @@ export async function showReview(context: PullContext, result: Result): Promise<
     head: pull.head,
     base: pull.base,
     status,
+    hasRun: earlier?.hasRun,
     rulesKey: result.rulesKey,
     rules:
       earlier?.rules && earlier.rules.key === result.rulesKey ? earlier.rules : { key: result.rulesKey, since: now },

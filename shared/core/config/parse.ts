@@ -100,8 +100,8 @@ function keepLinesApart(document: Document, text: string): void {
         // YAML takes a leading `!` for a tag, and drops it.
         if (item.tag?.startsWith("!")) item.value = `${item.tag} ${item.value ?? ""}`;
         if (item.type === "BLOCK_LITERAL" || !written.includes("\n")) continue;
-        // A list with commas may also have been wrapped in the middle of an entry.
-        const wrapped = /,/.test(written) && !written.includes("#") ? `${item.value}\n` : "";
+        // An entry with spaces may also have been wrapped in its middle.
+        const wrapped = (isSeq(value) || /,|\w \w/.test(written)) && !written.includes("#") ? `${item.value}\n` : "";
         item.value = wrapped + written.replace(/^ +/gm, "");
       }
     },

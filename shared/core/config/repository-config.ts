@@ -3,9 +3,10 @@ import { isValidGlob } from "../../util/globs.ts";
 import { duration, freezeSchema, ruleSchema, windowSchema } from "./policy-schema.ts";
 import { listOf, text } from "./schema-parts.ts";
 
+const isNotNegated = (pattern: string): boolean => !pattern.startsWith("!");
 const glob = text
   .max(500)
-  .refine((pattern) => !pattern.startsWith("!"), "negated patterns are not supported; list the paths to match")
+  .refine(isNotNegated, "negated patterns are not supported; list the paths to match")
   .refine(isValidGlob, "not a valid glob: check its brackets, and separate folders with /");
 const globs = listOf(glob);
 const logins = listOf(text.regex(/^@?[\w.-]+(\/[\w.-]+|\[bot\])?$/, "expected a GitHub login or org/team"));
@@ -63,7 +64,9 @@ export const repositoryConfigSchema = z
         protectedPaths: globs.describe("Paths that the gate never merges."),
         mergeMethod: z.enum(["squash", "merge", "rebase"]).describe("Used if the repository allows it."),
         blockingLabels: listOf(text).describe("Labels that stop a merge, beside do-not-merge."),
-        ignoreChecks: listOf(text).describe(
+        ignoreChecks: listOf(
+          text.refine(isNotNegated, "negated patterns are not supported; list the checks to ignore"),
+        ).describe(
           "Checks that hold nothing unless they are required; * is a wildcard. Not in a repository's own file.",
         ),
         windows: z.array(windowSchema).max(20).describe("Merges happen only inside one of these."),

@@ -5,13 +5,13 @@ import type { BranchRules, Check } from "../pull/types.ts";
 import {
   follows,
   hasFailed,
-  hasPassedSince,
   type IsIgnored,
   isGone,
   isRedone,
   isSameJob,
   isSettled,
   isSuperseded,
+  passesSince,
 } from "./workflow-runs.ts";
 
 /** Turns all that was ever reported on a commit into what stands now. "Did not run" is never "passed". */
@@ -31,7 +31,10 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const unfinished = checks.filter(({ kind, state }) => kind === "workflow" && state === "pending");
   // A run is often cancelled because the next was queued. Until that one ends, nothing is known.
   const isFollowed = (check: Check) => unfinished.some((run) => follows(run, check));
-  const newest = newestResults(checks.filter(({ kind }) => kind !== "workflow"));
+  // Cancelling an older run can create its jobs last.
+  const isOvertaken = (job: Check) =>
+    job.state === "cancelled" && passesSince(job, checks).some(({ suite }) => suite !== job.suite);
+  const newest = newestResults(checks.filter((check) => check.kind !== "workflow" && !isOvertaken(check)));
   const current = newest
     .filter((job) => !hasFailed(job) || !isFollowed(job))
     .flatMap((job) => (isSuperseded(job, checks, isIgnored) ? lastSkipAfter(job, checks) : job));
@@ -64,7 +67,7 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
 
 function isMended(check: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
   if (check.kind === "workflow") return isSettled(check, checks, isIgnored);
-  return isIgnored(check.name) || hasPassedSince(check, checks) || isSuperseded(check, checks, isIgnored);
+  return isIgnored(check.name) || passesSince(check, checks).length > 0 || isSuperseded(check, checks, isIgnored);
 }
 
 function strandedSkips(jobs: Check[], ignored: Check[], checks: readonly Check[], isIgnored: IsIgnored): Check[] {

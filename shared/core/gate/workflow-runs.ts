@@ -43,9 +43,9 @@ export function isSameJob(one: Check, other: Check): boolean {
 }
 
 /** In its own run, or in one that follows it. */
-export function hasPassedSince(job: Check, checks: readonly Check[]): boolean {
+export function passesSince(job: Check, checks: readonly Check[]): Check[] {
   const suites = [job, ...runsAfter(job, checks)].map(({ suite }) => suite);
-  return checks.some(
+  return checks.filter(
     (pass) =>
       pass.state === "passed" &&
       isSameJob(pass, job) &&

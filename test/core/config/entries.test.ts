@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { effectiveConfig, loadConfig } from "../../../shared/core/config/effective.ts";
 import { guardedLabels, guardedNames, guardedPaths } from "../../../shared/core/config/guards.ts";
+import { parseConfig } from "../../../shared/core/config/parse.ts";
 import { ECOSYSTEMS } from "../../../shared/core/config/policy-schema.ts";
 import { unclearEntry, unclearLabel } from "../../../shared/core/config/unclear.ts";
 import { heldNames } from "../../../shared/core/policy/held-names.ts";
@@ -202,6 +203,7 @@ it.each([
   "docs/hr/** docs/Legal Terms/**",
   ">-\n    docs/hr/, docs/Legal\n    Terms/",
   "docs/{hr, Legal Terms}/",
+  "\n    - docs/Legal\n      Terms/",
   "\n    docs/hr/\n    'docs/Legal Terms/'",
   '"{docs/Legal Terms/,docs/hr/}"',
 ])("keeps from the gate and the model what is listed as %j", (list) => {
@@ -261,4 +263,9 @@ it.each([
   ["react", "maven", "dep.guava.version", false],
 ])("lets %s hold the %s property %s: %s", (entry, ecosystem, name, isHeld) => {
   expect(heldNames([entry])({ ecosystem, name })).toBe(isHeld);
+});
+
+it("refuses an exception among the checks to ignore", () => {
+  const { problems } = parseConfig('gate: { ignoreChecks: ["e2e-*", "!e2e-smoke"] }', "policy");
+  expect(problems).toEqual([{ line: 1, message: expect.stringContaining("negated") }]);
 });

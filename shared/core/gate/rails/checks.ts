@@ -45,21 +45,22 @@ export function checksRail(facts: GateFacts): RailResult {
       `skipped, perhaps because an ignored job failed: ${someOf(namesOf(stranded))}`,
       `Fix the ignored job, or ${afresh}. Or add the skipped jobs to \`gate.ignoreChecks\`, unless they are required.`,
     );
+  // A run can show as unfinished for a moment after its last event.
+  const soon = facts.autonomy === "auto" ? isoTime(now + 5 * MINUTE) : undefined;
   const redone = namesOf([...retried.filter(matters), ...relevant.filter(hasFailed)]);
   if (redone.length > 0)
     return wait(
       "checks-retried",
       `failed, and a later run is under way: ${someOf(redone)}`,
       `Signalbox looks again when it finishes. If it never does, ${afresh}.`,
+      { lookAgainAt: soon },
     );
-  const soon = facts.autonomy === "auto" ? isoTime(now + 5 * MINUTE) : undefined;
   const pending = namesOf(relevant.filter((check) => check.state === "pending" || isAwaited(check)));
   if (pending.length > 0)
     return wait(
       "checks-running",
       `still running: ${someOf(pending)}`,
       `Signalbox looks again when they finish. Answer any deployment review that one awaits. If one never ends, ${afresh}.`,
-      // A run can show as unfinished for a moment after its last event.
       {
         lookAgainAt: relevant.some(({ kind, state }) => kind !== "workflow" && state === "pending") ? undefined : soon,
       },
