@@ -463,9 +463,9 @@ it("asks for no person's commit on a bump whose check failed", async () => {
 });
 
 it.each([
-  ["failed its summary job", [cancelled, { name: "summary", ...failed }], [{}, { name: "summary" }]],
-  ["left a job queued", [{ name: MATRIX, status: "queued" }], [leg]],
-])("merges when a concurrency group cancels the newer of two runs, which %s", async (_name, lost, kept) => {
+  ["failed its summary job", true, [cancelled, { name: "summary", ...failed }], [{}, { name: "summary" }]],
+  ["left a job unfinished, so that its end is unknown", false, [lint, { status: "in_progress" }], [lint]],
+])("when the newer of two runs is cancelled, and %s, merges: %s", async (_name, merges, lost, kept) => {
   const shop = await startShop({ model: "none" });
   const pull = await openWith(shop, [{ run: { status: "queued" } }, ...lost.map((job) => ({ ...job, ...later }))]);
   pull.setSuite({ ...cancelled, ...later });
@@ -473,7 +473,7 @@ it.each([
   for (const job of kept) pull.setCheck(job);
   pull.setSuite();
   await shop.post(pull, "expedite", AUTO);
-  expect(pull.merged).toBe(true);
+  expect(pull.merged).toBe(merges);
 });
 
 it("merges past a job that was left queued, once a rerun has expanded its matrix", async () => {
@@ -520,11 +520,21 @@ it("merges once a later run passes a job that cancelling the older run created l
   expect(pull.merged).toBe(true);
 });
 
-it("looks again when the run that retries a failure still showed as unfinished after its last event", async () => {
+it.each([
+  ["a failure", [failed]],
+  ["a job that was left queued", [{ name: MATRIX, status: "queued" }, { run: cancelled }]],
+])("looks again when the run after %s still showed as unfinished at its last event", async (_name, first) => {
   const shop = await startShop({ model: "none" });
-  const pull = await openWith(shop, [failed, later, { run: { status: "in_progress" }, ...later }]);
-  expect(await shop.command(pull, "/signalbox merge")).toContain("a later run is under way");
+  const pull = await openWith(shop, [...first, later, { run: { status: "in_progress" }, ...later }]);
+  expect(await shop.command(pull, "/signalbox merge")).toContain("will be merged once");
   await shop.unheard(() => pull.setSuite(later));
   await shop.pass(6 * MINUTE);
+  expect(pull.merged).toBe(true);
+});
+
+it("lets no skip in a rerun bring back a failure that a later run has mended", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await openWith(shop, [lint, failed, { ...lint, ...later }, later, rerunAll, lint, skipped]);
+  await shop.post(pull, "expedite", AUTO);
   expect(pull.merged).toBe(true);
 });

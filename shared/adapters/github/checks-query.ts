@@ -146,6 +146,7 @@ export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
   // The suite's own time moves with any check that is posted later.
   const own = jobs.filter(({ suite, isPosted }) => suite === attempt && !isPosted);
   const endedAt = Math.max(Date.parse(createdAt), ...own.flatMap(({ until }) => until ?? []));
+  const isLeftUnfinished = own.some(({ state, isEarlierAttempt }) => state === "pending" && !isEarlierAttempt);
   const starts = own.flatMap(({ isEarlierAttempt, startedAt }) => (!isEarlierAttempt && startedAt) || []);
   const name = workflowRun?.workflow.name ?? "a workflow";
   return {
@@ -153,7 +154,7 @@ export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
     name,
     ...originOf(raw),
     attempt,
-    until: status === "COMPLETED" ? endedAt : undefined,
+    until: status === "COMPLETED" && !isLeftUnfinished ? endedAt : undefined,
     startedAt: starts.length > 0 ? Math.min(...starts) : undefined,
     state: stateOf(raw),
     url: workflowRun?.url,

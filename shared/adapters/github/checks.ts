@@ -88,7 +88,7 @@ export async function readChecks(
 function withCancellation(check: Check, runs: readonly Check[]): Check {
   const run = check.isEarlierAttempt ? undefined : runs.find(({ suite }) => suite === check.suite);
   const cancelled = [run, check].find((one) => one?.state === "cancelled");
-  return cancelled ? { ...check, cancelledAt: cancelled.until } : check;
+  return cancelled ? { ...check, cancelledAt: cancelled.until ?? Number.MAX_SAFE_INTEGER } : check;
 }
 
 /** "Re-run failed jobs" lists the passed ones again, with new ids and their old times. They are no newer for that. */

@@ -31,9 +31,9 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const unfinished = checks.filter(({ kind, state }) => kind === "workflow" && state === "pending");
   // A run is often cancelled because the next was queued. Until that one ends, nothing is known.
   const isFollowed = (check: Check) => unfinished.some((run) => follows(run, check));
-  // Cancelling an older run can create its jobs last.
+  // Cancelling or rerunning an older run can create its jobs last.
   const isOvertaken = (job: Check) =>
-    job.state === "cancelled" && passesSince(job, checks).some(({ suite }) => suite !== job.suite);
+    hasFailed(job) && passesSince(job, checks).some(({ suite }) => suite !== job.suite);
   const newest = newestResults(checks.filter((check) => check.kind !== "workflow" && !isOvertaken(check)));
   const current = newest
     .filter((job) => !hasFailed(job) || !isFollowed(job))

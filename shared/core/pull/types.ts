@@ -106,7 +106,7 @@ export interface Check {
   since: number;
   /** When it ended, if it has. */
   until?: number;
-  /** Of a cancelled workflow run, or a job in one: when its last job ended. Of any other cancelled job, its own end. */
+  /** Of a cancelled workflow run, or a job in one: when its last job ended, which may be never. Of any other cancelled job, its own end. */
   cancelledAt?: number;
   /** Of a job, or of the first job in a workflow run's newest attempt. */
   startedAt?: number;

@@ -62,7 +62,7 @@ export function checksRail(facts: GateFacts): RailResult {
       `still running: ${someOf(pending)}`,
       `Signalbox looks again when they finish. Answer any deployment review that one awaits. If one never ends, ${afresh}.`,
       {
-        lookAgainAt: relevant.some(({ kind, state }) => kind !== "workflow" && state === "pending") ? undefined : soon,
+        lookAgainAt: relevant.some(willReport) ? undefined : soon,
       },
     );
   if (onTestMerge === "pending")
@@ -117,6 +117,11 @@ export function checksRail(facts: GateFacts): RailResult {
     ignored.length > 0 && `gate.ignoreChecks leaves out ${someOf(namesOf(ignored))}`,
   ];
   return pass([`${plural(passed, "check")} passed`, ...notes].filter(Boolean).join(", "));
+}
+
+/** A job that a cancelled run left queued sends no more events. */
+function willReport({ kind, state, cancelledAt, isEarlierAttempt }: Check): boolean {
+  return kind !== "workflow" && state === "pending" && !cancelledAt && !isEarlierAttempt;
 }
 
 /** Anyone else's commit on a bot's branch would make the bump ineligible. */
