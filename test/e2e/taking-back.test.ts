@@ -159,3 +159,30 @@ it("approves again after its own request for changes, beside a person's approval
   await shop.post(pull, "steward", { autonomy: "auto" });
   expect(pull.merged).toBe(true);
 });
+
+it("withdraws a sweep's approval while a new hold lasts, and approves again after it", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1 });
+  const pull = await shop.openBump();
+  const after = () => pull.setCheck({ name: "late", status: "in_progress" });
+  shop.github.intercept({ match: ({ body }) => body?.event === "APPROVE", after });
+  await shop.sweep("pr-steward", { autonomy: "auto", repos: ["acme/shop"] });
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["APPROVED"]);
+  await shop.during(() => [pull.label("do-not-merge"), pull.setCheck({ name: "late" })]);
+  expect(await pull.mergeState()).toBe("BLOCKED");
+  await shop.during(() => pull.unlabel("do-not-merge"));
+  expect([pull.merged, pull.reviews.map(({ state }) => state)]).toEqual([true, ["DISMISSED", "APPROVED"]]);
+});
+
+it("is not held once its own request for changes has been edited and dismissed", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  shop.github.intercept({ match: ({ route }) => route.endsWith("/dismissals"), fault: "forbidden", times: Infinity });
+  shop.github.intercept({ match: ({ body }) => body?.event === "APPROVE", after: () => pull.label("do-not-merge") });
+  await shop.post(pull, "steward", { autonomy: "auto" });
+  const { id, body, state } = pull.reviews.at(-1);
+  expect(state).toBe("CHANGES_REQUESTED");
+  await shop.during(() => [pull.editReview(id, `${body}\nSeen.`), pull.dismiss(id), pull.unlabel("do-not-merge")]);
+  await shop.command(pull, "/signalbox merge");
+  expect(pull.merged).toBe(true);
+});

@@ -40,7 +40,12 @@ export interface RawNodes {
     comments: Connection<RawWritten>;
   };
   comments: RawWritten;
-  timelineItems: { actor: RawActor; dismissalMessage: string | null; review: { fullDatabaseId: string } | null };
+  timelineItems: {
+    actor: RawActor;
+    dismissalMessage: string | null;
+    previousReviewState: string;
+    review: { fullDatabaseId: string } | null;
+  };
   commits: {
     commit: RawParents & {
       oid: string;
@@ -94,7 +99,7 @@ function nodeFields(size: number): Record<keyof RawNodes, string> {
     reviewThreads: `id path line isResolved resolvedBy { login }
     comments(first: ${size}) { ${PAGE_INFO} nodes { ${WRITTEN} } }`,
     comments: WRITTEN,
-    timelineItems: `... on ReviewDismissedEvent { actor ${ACTOR} dismissalMessage review { fullDatabaseId } }`,
+    timelineItems: `... on ReviewDismissedEvent { actor ${ACTOR} dismissalMessage previousReviewState review { fullDatabaseId } }`,
     commits: `commit {
     oid ${PARENTS}
     author { user { login } } committer { user { login } } signature { isValid wasSignedByGitHub signer { login } }

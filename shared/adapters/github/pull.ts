@@ -96,6 +96,7 @@ async function readPullInPages(
   const commitCount = raw.commits.totalCount ?? 0;
   const dismissals = await all("timelineItems");
   const stale = dismissals.filter(({ dismissalMessage }) => STALE_DISMISSALS.includes(dismissalMessage));
+  const objections = dismissals.filter(({ previousReviewState }) => previousReviewState === "CHANGES_REQUESTED");
   const dismissedByUs = dismissals
     .filter(({ actor }) => sameLogin(toActor(actor).login, client.self))
     .map(({ review }) => review?.fullDatabaseId);
@@ -139,6 +140,7 @@ async function readPullInPages(
       authorCanPush: review.authorCanPushToRepository,
       dismissedAsStale: stale.some((event) => event.review?.fullDatabaseId === review.fullDatabaseId),
       dismissedByUs: dismissedByUs.includes(review.fullDatabaseId),
+      wasObjection: objections.some((event) => event.review?.fullDatabaseId === review.fullDatabaseId),
     })),
     reviewRequests: (await all("reviewRequests")).map(({ asCodeOwner, requestedReviewer: who }) => ({
       reviewer: who?.login ? toActor({ ...who, login: who.login }).login : (who?.combinedSlug ?? "a team"),

@@ -38,7 +38,7 @@ import { bumpsKeyOf, keepsWaiting, liveMandate, mandateFrom } from "./mandate.ts
 import { afterClosing, showProposal, storeProposal, toProposal } from "./proposals.ts";
 import type { GateQuestion, GateRequest } from "./question.ts";
 import { questionFor, standingQuestion } from "./question.ts";
-import { isQueuedByUs, noteFinished, withdrawApproval } from "./take-back.ts";
+import { isQueuedByUs, noteFinished, withdrawApproval, withdrawApprovalIfHeld } from "./take-back.ts";
 
 export interface GateRun {
   proposal: Proposal;
@@ -209,6 +209,7 @@ async function conclude(
   await changeGateState(records, () => ({ mandate, commandAt }));
   const isWanted = hasMerged(proposal) || proposal.outcome === "queued" || (mandate && reread.head === pull.head);
   if (!isWanted && reread.state !== "merged") await withdrawApproval(context, reread);
+  if (mayPrepare) await withdrawApprovalIfHeld(context, result.rails);
   if (pull.state === "open") {
     await lookAgain(context, { proposal, result }, mandate, attempt);
     await showProposal(context, proposal);

@@ -116,13 +116,22 @@ export async function withdrawOldApprovals(context: BareContext): Promise<void> 
   }
 }
 
-export async function withdrawApproval(context: BareContext, reread: Pull): Promise<void> {
+/** A request can wait out a new hold, but GitHub must not count our approval meanwhile. These two rails lean on that approval. */
+export async function withdrawApprovalIfHeld(context: BareContext, rails: readonly Rail[]): Promise<void> {
+  const hold = obstacles(rails).find((rail) => !["protection", "mergeable"].includes(rail.id) && !mayStayQueued(rail));
+  if (hold) await withdrawApproval(context, context.pull, `The ${code(hold.id)} rail now holds this change.`);
+}
+
+export async function withdrawApproval(
+  context: BareContext,
+  reread: Pull,
+  reason = "The request to merge ended without a merge.",
+): Promise<void> {
   const { client, pull } = context;
   for (const review of stewardApprovals({ reviews: reread.reviews, head: pull.head })) {
     // An outdated one was withdrawn as this run began.
     const isDone = pull.reviews.some(({ id }) => id === review.id) && (await whyOutdated(context, review));
-    if (review.state === "APPROVED" && !isDone)
-      await withdraw(client, reread, review, "The request to merge ended without a merge.");
+    if (review.state === "APPROVED" && !isDone) await withdraw(client, reread, review, reason);
   }
 }
 

@@ -61,6 +61,10 @@ function prefixesOf(name: string): string[] {
   return name.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
 }
 
+function suffixesOf(url: string): string[] {
+  return url.split("/").map((_, index, parts) => parts.slice(index).join("/"));
+}
+
 /** Also matches an entry that carries a version, a Go module at any major, a Maven artifact, or a part of an action. */
 export function guardedNames(items: readonly string[]): (name: string) => boolean {
   const plain = readings(items).flatMap((entry) => [
@@ -75,6 +79,9 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     entry,
     entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
     entry.replace("/", ":"),
+    // Another word for an ecosystem, or a registry's page.
+    entry.replace(/^[a-z_]+:(?=[a-z@])/i, ""),
+    ...(/^https?:/.test(entry) && !USUAL_HOST.test(entry) ? suffixesOf(entry.replace(/\/$/, "")) : []),
     entry.replace(/:.*\.gradle\.plugin$/, ""),
     // `name/*` may mean the name too, and `name.` or `name-` all that starts so.
     entry.replace(/\/\*$/, "").replace(/(?<=\w[.-])$/, "*"),

@@ -40,6 +40,7 @@ export function parseConfig(text: string, layer: LayerName = "repository"): Pars
     return refusePasted(lines) ?? refuse(lineCounter.linePos(syntaxError.pos[0]).line, syntaxError.message);
 
   keepLinesApart(document, lines.join("\n"));
+  keepNegations(document, lines.join("\n"));
   let data: unknown;
   try {
     data = withoutEmptyValues(document.toJS()) ?? {};
@@ -97,13 +98,26 @@ function keepLinesApart(document: Document, text: string): void {
       for (const item of (isSeq(value) ? value.items : [value]).filter(isScalar)) {
         const source = text.slice(item.range?.[0], item.range?.[1]);
         const written = item.type?.startsWith("QUOTE") ? source.slice(1, -1) : source.replace(/^>.*\n/, "");
-        // YAML takes a leading `!` for a tag, and drops it.
-        if (item.tag?.startsWith("!")) item.value = `${item.tag} ${item.value ?? ""}`;
         if (item.type === "BLOCK_LITERAL" || !written.includes("\n")) continue;
         // An entry with spaces may also have been wrapped in its middle.
         const wrapped = (isSeq(value) || /,|\w \w/.test(written)) && !written.includes("#") ? `${item.value}\n` : "";
         item.value = wrapped + written.replace(/^ +/gm, "");
       }
+    },
+  });
+}
+
+/** YAML takes a leading `!` for a tag, and drops it, which would turn a setting into its opposite. */
+function keepNegations(document: Document, text: string): void {
+  visit(document, {
+    Collection(_, collection) {
+      // The parser keeps no bare tag here.
+      const [start = 0] = collection.range ?? [];
+      if (collection.flow && text.endsWith(" ! ", start)) collection.tag = "!";
+    },
+    Scalar(place, scalar, ancestors) {
+      const tag = [scalar, ...ancestors.filter(isNode)].find((node) => node.tag?.startsWith("!"))?.tag;
+      if (tag && place !== "key") scalar.value = `${tag} ${scalar.value ?? ""}`;
     },
   });
 }

@@ -32,11 +32,14 @@ function hasAny(entry: string, patterns: readonly RegExp[]): boolean {
   return patterns.some((pattern) => pattern.test(entry));
 }
 
+/** Within one line, a comment may hide entries after it. */
+function commented(items: readonly string[]): string | undefined {
+  return items.find((item) => /\s#\s/.test(item) && !item.trim().includes("\n"))?.trim();
+}
+
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {
-  // Within one line, a comment may hide entries after it.
-  const commented = items.find((item) => /\s#\s/.test(item) && !item.trim().includes("\n"));
   return (
-    commented?.trim() ??
+    commented(items) ??
     splitEntries(items).find(
       (entry) =>
         !PLAIN_ENTRY.test(entry) ||
@@ -50,8 +53,11 @@ export function unclearEntry(items: readonly string[], kind: "path" | "name"): s
 }
 
 export function unclearLabel(items: readonly string[]): string | undefined {
-  return splitEntries(items).find(
-    (entry) => !PLAIN_ENTRY.test(entry.replace(/\p{Emoji_Component}/gu, "0")) || hasAny(entry, OTHER_SYNTAX.label),
+  return (
+    commented(items) ??
+    splitEntries(items).find(
+      (entry) => !PLAIN_ENTRY.test(entry.replace(/\p{Emoji_Component}/gu, "0")) || hasAny(entry, OTHER_SYNTAX.label),
+    )
   );
 }
 

@@ -25,7 +25,7 @@ export function stewardApprovals({ reviews, head }: Reviewed): Review[] {
 export function isApprovalDismissed({ reviews, head }: Reviewed): boolean {
   return reviews
     .filter((review) => review.marker?.kind === "approval" || isClean(review) || (review.isOurs && review.editedAt))
-    .some((review) => review.state === "DISMISSED" && isStillOfHead(review, head));
+    .some((review) => review.state === "DISMISSED" && !review.wasObjection && isStillOfHead(review, head));
 }
 
 /** GitHub counts only our newest review, even if that was dismissed. */

@@ -34,6 +34,8 @@ export interface Review extends Written {
   dismissedByUs: boolean;
   /** By GitHub, at a push or a new base. */
   dismissedAsStale?: boolean;
+  /** It requested changes until it was dismissed. */
+  wasObjection?: boolean;
 }
 
 export interface Thread {

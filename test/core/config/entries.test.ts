@@ -96,6 +96,8 @@ it.each([
   ["pycqa/*", "https://git.example:8443/pycqa/flake8"],
   ["go.example/sdk/service/s3", "go.example/sdk"],
   ["org.example.tool:org.example.tool.gradle.plugin", "org.example.tool"],
+  ["https://registry.example/package/@types/node/", "@types/node"],
+  ["npm_and_yarn:alpha", "alpha"],
   ["org.slf4j:.*", "org.slf4j:slf4j-api"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
@@ -184,6 +186,7 @@ it.each([
     entry,
     undefined,
   ]),
+  ["wip # note, hold", "wip # note, hold"],
 ])("finds in the labels %s the unclear entry %s", (entry, unclear) => {
   expect(unclearLabel([entry])).toBe(unclear);
 });
@@ -268,4 +271,19 @@ it.each([
 it("refuses an exception among the checks to ignore", () => {
   const { problems } = parseConfig('gate: { ignoreChecks: ["e2e-*", "!e2e-smoke"] }', "policy");
   expect(problems).toEqual([{ line: 1, message: expect.stringContaining("negated") }]);
+});
+
+it.each([
+  "steward: { rules: [{ match: { package: ! alpha }, allow: patch }] }",
+  "steward: { rules: [{ match: { type: ! production }, allow: patch }] }",
+  "steward:\n  rules:\n    - match: ! { package: alpha }\n      allow: patch",
+  "checks: [{ name: a, question: Is it so, when: ! [docs/, test/] }]",
+  "checks: [{ name: a, question: Is it so, unless: [! docs/] }]",
+  "gate: { protectedPaths: ! [docs/] }",
+  "gate: { ignoreChecks: [! smoke] }",
+])("refuses the negation in %s", (text) => {
+  expect([text, text.replace("! ", "")].map((one) => parseConfig(one, "policy").problems.length > 0)).toEqual([
+    true,
+    false,
+  ]);
 });
