@@ -484,9 +484,10 @@ it("merges past a job that was left queued, once a rerun has expanded its matrix
 });
 
 it.each([
-  ["skipped", false],
-  ["success", true],
-])("after an App's failure has left GitHub's list, its %s merges: %s", async (conclusion, merges) => {
+  [["skipped"], false],
+  [["success"], true],
+  [["success", "neutral"], true],
+])("after an App's failure has left GitHub's list, its %j merges: %s", async (conclusions, merges) => {
   const shop = await startShop({ model: "none" });
   const app = { app: "circle" };
   const asked = { run: { status: "queued" }, ...app, ...again };
@@ -494,7 +495,7 @@ it.each([
     lint,
     { ...app, ...failed },
     asked,
-    { ...app, ...again, conclusion },
+    ...conclusions.map((conclusion) => ({ ...app, ...again, conclusion })),
     { run: app },
   ]);
   await shop.post(pull, "expedite", AUTO);

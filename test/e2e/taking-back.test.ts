@@ -161,13 +161,7 @@ it("approves again after its own request for changes, beside a person's approval
 });
 
 it("withdraws a sweep's approval while a new hold lasts, and approves again after it", async () => {
-  const shop = await startShop({ model: "none" });
-  shop.repo.protect({ approvals: 1 });
-  const pull = await shop.openBump();
-  const after = () => pull.setCheck({ name: "late", status: "in_progress" });
-  shop.github.intercept({ match: ({ body }) => body?.event === "APPROVE", after });
-  await shop.sweep("pr-steward", { autonomy: "auto", repos: ["acme/shop"] });
-  expect(pull.reviews.map(({ state }) => state)).toEqual(["APPROVED"]);
+  const { shop, pull } = await approvedAndWaiting();
   await shop.during(() => [pull.label("do-not-merge"), pull.setCheck({ name: "late" })]);
   expect(await pull.mergeState()).toBe("BLOCKED");
   await shop.during(() => pull.unlabel("do-not-merge"));
@@ -185,4 +179,46 @@ it("is not held once its own request for changes has been edited and dismissed",
   await shop.during(() => [pull.editReview(id, `${body}\nSeen.`), pull.dismiss(id), pull.unlabel("do-not-merge")]);
   await shop.command(pull, "/signalbox merge");
   expect(pull.merged).toBe(true);
+});
+
+/** A sweep has approved it, and waits for the check `late`. */
+async function approvedAndWaiting() {
+  const shop = await startShop({ model: "none" });
+  shop.repo.protect({ approvals: 1 });
+  const pull = await shop.openBump();
+  const after = () => pull.setCheck({ name: "late", status: "in_progress" });
+  shop.github.intercept({ match: ({ body }) => body?.event === "APPROVE", after });
+  await shop.sweep("pr-steward", { autonomy: "auto", repos: ["acme/shop"] });
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["APPROVED"]);
+  return { shop, pull };
+}
+
+it.each([
+  ["a freeze", (shop) => shop.json("/v1/freezes", { reason: "incident" })],
+  [
+    "an alert that a command finds",
+    (shop, pull) => [shop.repo.addAlert({ package: "alpha", range: "< 9" }), pull.comment("/signalbox gate")],
+  ],
+  [
+    "a red base",
+    (shop, pull) => [
+      shop.repo.setCheck(shop.repo.head(), { conclusion: "failure", event: "push" }),
+      pull.setCheck({ name: "late" }),
+    ],
+  ],
+])("withdraws a waiting approval at %s", async (_name, happen) => {
+  const { shop, pull } = await approvedAndWaiting();
+  await shop.during(() => happen(shop, pull));
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
+});
+
+it("approves anew in the look that finds a retarget", async () => {
+  const { shop, pull } = await approvedAndWaiting();
+  await shop.repo.setBranch("release", shop.repo.head());
+  shop.repo.protect({ approvals: 1 }, "release");
+  await shop.unheard(async () => [await pull.retarget("release"), pull.setCheck({ name: "late" })]);
+  await shop.post(pull, "what-if");
+  shop.clock.advance(300_000);
+  await shop.post(pull, "steward", { autonomy: "auto", head: pull.head, base: "release" });
+  expect([pull.merged, pull.reviews.map(({ state }) => state)]).toEqual([true, ["DISMISSED", "APPROVED"]]);
 });

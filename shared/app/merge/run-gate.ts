@@ -38,7 +38,13 @@ import { bumpsKeyOf, keepsWaiting, liveMandate, mandateFrom } from "./mandate.ts
 import { afterClosing, showProposal, storeProposal, toProposal } from "./proposals.ts";
 import type { GateQuestion, GateRequest } from "./question.ts";
 import { questionFor, standingQuestion } from "./question.ts";
-import { isQueuedByUs, noteFinished, withdrawApproval, withdrawApprovalIfHeld } from "./take-back.ts";
+import {
+  holdAgainstApproval,
+  isQueuedByUs,
+  noteFinished,
+  withdrawApproval,
+  withdrawApprovalIfHeld,
+} from "./take-back.ts";
 
 export interface GateRun {
   proposal: Proposal;
@@ -223,11 +229,12 @@ async function conclude(
   await settlePlace(context, waitsInLine ? pull.base : undefined);
   // An approval that GitHub does not show yet cannot be withdrawn, so the later look stays unless it merged.
   if (result.reread && (!result.isApproved || hasMerged(proposal))) await noteFinished(context);
-  // Only a pass under the request itself may end it.
+  // Only a pass under the request itself may end it, or withdraw its approval.
   const mayHaveEnded =
     !wasAuto &&
     mandate &&
-    obstacles(result.rails).some(({ status, isFinal }) => (mandate.sweepId ? isFinal : status === "fail"));
+    ((result.isApproved && holdAgainstApproval(result.rails) !== undefined) ||
+      obstacles(result.rails).some(({ status, isFinal }) => (mandate.sweepId ? isFinal : status === "fail")));
   if (mayHaveEnded) await tellGate(context.services, context.ref);
   // Last, so that the retry of an evaluation that died halfway is not skipped. A propose pass does not speak for
   // a mandate, so the hints that would wake one must still run.

@@ -116,9 +116,16 @@ export async function withdrawOldApprovals(context: BareContext): Promise<void> 
   }
 }
 
-/** A request can wait out a new hold, but GitHub must not count our approval meanwhile. These two rails lean on that approval. */
+/** `protection` and `mergeable` lean on our approval, so withdrawing it for them would only bring it back. */
+export function holdAgainstApproval(rails: readonly Rail[]): Rail | undefined {
+  return obstacles(rails).find(
+    (rail) => !["protection", "mergeable"].includes(rail.id) && (!mayStayQueued(rail) || rail.code === "base-red"),
+  );
+}
+
+/** A request can wait out a new hold, but GitHub must not count our approval meanwhile. */
 export async function withdrawApprovalIfHeld(context: BareContext, rails: readonly Rail[]): Promise<void> {
-  const hold = obstacles(rails).find((rail) => !["protection", "mergeable"].includes(rail.id) && !mayStayQueued(rail));
+  const hold = holdAgainstApproval(rails);
   if (hold) await withdrawApproval(context, context.pull, `The ${code(hold.id)} rail now holds this change.`);
 }
 

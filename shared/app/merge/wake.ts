@@ -19,13 +19,14 @@ export async function wakeOpenPulls(services: Services, isAffected: (proposal: P
 }
 
 /**
- * After a new hold or freeze: what is in GitHub's merge queue would merge without another look, and what is shown as
- * ready no longer is. With no patterns, in every repository.
+ * After a new hold or freeze: what is in GitHub's merge queue would merge without another look, what is shown as
+ * ready no longer is, and our approval must go. With no patterns, in every repository.
  */
 export function wakeMergeable(services: Services, repos: readonly string[] | undefined): Promise<void> {
   return wakeOpenPulls(
     services,
     (proposal) =>
-      ["queued", "ready"].includes(standingOf(proposal).kind) && (!repos || matchesName(proposal.repo, repos)),
+      (["queued", "ready"].includes(standingOf(proposal).kind) || proposal.outcome === "approved") &&
+      (!repos || matchesName(proposal.repo, repos)),
   );
 }

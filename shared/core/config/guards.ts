@@ -15,7 +15,7 @@ const ANY_HOST = /^(\w+:\/\/)?[^/]*[.:][^/]*\//;
 function readings(items: readonly string[]): string[] {
   const entries = spellings(items);
   // `name/.*` is a regular expression's "everything".
-  const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_-][/:]?)\.[*+]/gu, "*"));
+  const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_\]}-][/:]?)\.[*+]/gu, "*"));
   const words = [...entries, ...meant]
     .flatMap((entry) => entry.split(/\s+/))
     .map((word) => word.replace(/^["'[]+|["'\]]+$|["']:.*/g, ""));
@@ -45,6 +45,8 @@ export function guardedPaths(items: readonly string[]): (path: string) => boolea
   const matchesGlob = pathMatcher(
     entries
       .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
+      // In a workflow's filter, `x?` is an optional letter.
+      .flatMap((entry) => [entry, entry.replace(/([\p{L}\p{N}])\?/gu, "{$1,}")])
       // Brackets can be part of a name, as in `app/[...slug]/`.
       .flatMap((entry) => [entry, entry.replace(/(?<!\\)[[\]]/g, "\\$&")])
       .filter(isPlainGlob),
@@ -59,6 +61,16 @@ export function foldSeparators(name: string): string {
 
 function prefixesOf(name: string): string[] {
   return name.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+}
+
+/** People call a Go module, an image or an action by the end of its path. An npm scope is part of the name. */
+function lastPart(name: string): string[] {
+  return name.startsWith("@")
+    ? []
+    : name
+        .replace(/\/v\d+$/, "")
+        .split("/")
+        .slice(-1);
 }
 
 function suffixesOf(url: string): string[] {
@@ -95,7 +107,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
       .replace(/\.(v\d+|git)$/, "")
       .replace(/^@jsr\/(.+?)__/, "@$1/");
     const paths = [name.normalize(), short, short.replace(ANY_HOST, "")];
-    const names = [...new Set([...paths.flatMap(prefixesOf), ...name.split(":")])];
+    const names = [...new Set([...paths.flatMap(prefixesOf), ...name.split(":"), ...lastPart(short)])];
     // An entry can be a path that is imported from the package.
     const isImported = (entry: string) => entry.toLowerCase().startsWith(`${name.toLowerCase()}/`);
     return (

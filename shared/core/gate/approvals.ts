@@ -34,7 +34,10 @@ export function hasStewardApproved(pull: Pull): boolean {
     ({ isOurs, state }) => isOurs && (state === "CHANGES_REQUESTED" || state === "DISMISSED"),
   );
   return stewardApprovals(pull).some(
-    (review) => review.state === "APPROVED" && pull.reviews.indexOf(review) > replacedUpTo,
+    (review) =>
+      review.state === "APPROVED" &&
+      review.createdAt > retargetedAt(pull) &&
+      pull.reviews.indexOf(review) > replacedUpTo,
   );
 }
 

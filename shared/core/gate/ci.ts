@@ -129,10 +129,10 @@ function lastSkipAfter(dropped: Check, checks: readonly Check[]): Check[] {
 
 /** GitHub does not tell earlier attempts apart, so a pass among them may be another job's, of the same name. */
 function failureRerunAs(
-  { suite, name, isPosted, isEarlierAttempt }: Check,
+  { source, suite, name, isPosted, isEarlierAttempt }: Check,
   checks: readonly Check[],
 ): Check | undefined {
-  if (isPosted || isEarlierAttempt) return undefined;
+  if (source !== "github-actions" || isPosted || isEarlierAttempt) return undefined;
   return checks.find(
     (job) => job.isEarlierAttempt && !job.isPosted && job.suite === suite && job.name === name && hasFailed(job),
   );

@@ -30,6 +30,8 @@ it.each([
   "docs/.*/.*.md",
   ".*legal/",
   ".+/legal/",
+  "docs/legal/*.mdx?",
+  "docs/lega[a-z]/.*",
   "# Owned by the lawyers\n#\ndocs/legal/\n",
   "docs/hr/ #\ndocs/legal/\n",
 ])("guards what %s means", (entry) => {
@@ -98,6 +100,7 @@ it.each([
   ["org.example.tool:org.example.tool.gradle.plugin", "org.example.tool"],
   ["https://registry.example/package/@types/node/", "@types/node"],
   ["npm_and_yarn:alpha", "alpha"],
+  ["gin", "go.example/gin-gonic/gin/v2"],
   ["org.slf4j:.*", "org.slf4j:slf4j-api"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);

@@ -119,3 +119,16 @@ it.each([
 ])("answers as Python does whether %s satisfies %s", (version, range, expected) => {
   expect(satisfies(version, range, "python")).toBe(expected);
 });
+
+it.each([
+  ["Example.Alpha", true],
+  ["Example.Alpha;Example.Beta", false],
+  ["Example.*", false],
+  ["@(Shared)", false],
+])("takes a new version of the NuGet item %s for a bump: %s", async (name, isBump) => {
+  const project = (version) => ({
+    "x.csproj": `<Project><PackageReference Update="${name}" Version="${version}"/></Project>`,
+  });
+  const { problems } = await judge(project("1.0.0"), project("1.0.1"));
+  expect(problems.length === 0).toBe(isBump);
+});

@@ -37,7 +37,15 @@ function play(workflow, history) {
   for (const plan of history) {
     const attempt = runs.length + jobs.length + 1;
     const since = (runs.at(-1)?.since ?? 0) + plan.gap;
-    const run = runs[plan.rerunOf] ?? { kind: "workflow", name: "CI", producer: "CI", suite: attempt, attempt, since };
+    const run = runs[plan.rerunOf] ?? {
+      kind: "workflow",
+      name: "CI",
+      source: "github-actions",
+      producer: "CI",
+      suite: attempt,
+      attempt,
+      since,
+    };
     if (!runs.includes(run)) runs.push(run);
     for (const job of jobs.filter(({ suite }) => suite === run.suite)) job.isEarlierAttempt = true;
     const made = jobsOf(workflow, plan);

@@ -82,6 +82,8 @@ function parseProject(source: string): Manifest {
 
 function slotsOf({ tag: section, attributes, children }: Element): Slot[] {
   const name = text(attributes.Include ?? attributes.Update ?? attributes.id ?? attributes.Name);
+  // A list, a wildcard or another item's name can stand for any package, so a change to its version is no bump.
+  if (/[;*?]|[@%]\(/.test(name)) return [];
   const privateAssets = attributes.PrivateAssets ?? children.find(({ tag }) => tag === "PrivateAssets")?.text;
   const development =
     section === "GlobalPackageReference" ||
