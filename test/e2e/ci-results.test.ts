@@ -508,17 +508,27 @@ it("names the concurrency group when a cancelled job holds it", async () => {
   expect(await shop.command(pull, "/signalbox gate")).toContain("concurrency group");
 });
 
-it("merges once a later run passes a job that cancelling the older run created last", async () => {
+it.each([cancelled, { status: "queued" }])(
+  "merges past %o, which cancelling an older run created last",
+  async (left) => {
+    const shop = await startShop({ model: "none" });
+    const started = [lint, { ...lint, ...later }, { status: "in_progress", ...later }];
+    const pull = await openWith(shop, [...started, left, { run: cancelled }, later]);
+    await shop.post(pull, "expedite", AUTO);
+    expect(pull.merged).toBe(true);
+  },
+);
+
+it("lets no older run's quick pass clear the failure that came just after it", async () => {
   const shop = await startShop({ model: "none" });
-  const pull = await openWith(shop, [
-    lint,
-    { ...lint, ...later },
-    { status: "in_progress", ...later },
-    cancelled,
-    later,
-  ]);
-  await shop.post(pull, "expedite", AUTO);
-  expect(pull.merged).toBe(true);
+  const pull = await openWith(shop, [{ run: { status: "queued" } }]);
+  pull.setCheck({ status: "in_progress", ...later });
+  pull.setCheck();
+  pull.setSuite();
+  shop.clock.advance(3000);
+  pull.setCheck({ ...failed, ...later });
+  pull.setSuite({ ...cancelled, ...later });
+  expect(holds(await shop.post(pull, "expedite", AUTO)).checks).toBe("fail");
 });
 
 it.each([

@@ -222,3 +222,13 @@ it("approves anew in the look that finds a retarget", async () => {
   await shop.post(pull, "steward", { autonomy: "auto", head: pull.head, base: "release" });
   expect([pull.merged, pull.reviews.map(({ state }) => state)]).toEqual([true, ["DISMISSED", "APPROVED"]]);
 });
+
+it("approves once while a rule that only GitHub can judge blocks the merge", async () => {
+  const shop = await startShop({ model: "none" });
+  const parameters = { required_deployment_environments: ["staging"] };
+  shop.repo.addRuleset({ approvals: 1, otherRules: [{ type: "required_deployments", parameters }] });
+  const pull = await shop.openBump();
+  await shop.sweep("pr-steward", { autonomy: "auto", repos: ["acme/shop"] });
+  for (const _ of [1, 2, 3]) await shop.pass(20 * 60_000);
+  expect([pull.merged, pull.reviews.map(({ state }) => state)]).toEqual([false, ["APPROVED"]]);
+});

@@ -54,6 +54,8 @@ export interface ReviewProgress {
   run?: { id: string; head: string; wantsVerdict: boolean; isDispatched: boolean };
   publishedRun?: { id: string; head: string };
   hasVerdict?: boolean;
+  /** At any head. From then on, even a version-only bump needs its review. */
+  hasFiredCheck?: boolean;
 }
 
 export interface RequesterState {
@@ -133,8 +135,6 @@ export interface ReviewRecord extends ReviewState {
   number: number;
   head: string;
   base: string;
-  /** A review began at this head, even if a pause or an invalid file has stopped a later one. */
-  hasRun?: boolean;
   /** See `rulesKeyOf`. */
   rulesKey?: string;
   /** The rules of the last review that ended, and when one first ended under them. */

@@ -8,7 +8,7 @@ import type { GitHubServices } from "../runtime/github.ts";
 import { AUTO_LASTS } from "./question.ts";
 import { hasOverduePause, isQueuedByUs, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
 
-/** When a read that the rails need fails, a stop is obeyed all the same, and no hold goes unseen for long. */
+/** When a read that the rails need fails, a stop is obeyed all the same, and nothing stays queued for long. */
 
 /** How long a place in the queue is kept while the rails cannot run. */
 const UNJUDGED_FOR = 10 * MINUTE;

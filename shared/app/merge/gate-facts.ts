@@ -93,6 +93,7 @@ export async function gatherFacts(
       : undefined,
     review: hasOutdatedReview ? undefined : review,
     hasOutdatedReview,
+    hasFiredCheck: state.hasFiredCheck,
     openBlockers: findings.filter(({ status, severity }) => status === "open" && severity === "blocker"),
   };
   const mayMerge =

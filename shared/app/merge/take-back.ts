@@ -5,7 +5,7 @@ import type { StoredProposal } from "../../adapters/store/records.ts";
 import { unansweredPauses } from "../../core/commands/unanswered.ts";
 import { stewardApprovals } from "../../core/gate/approvals.ts";
 import { isHeldFor, obstacles } from "../../core/gate/results.ts";
-import type { Rail } from "../../core/gate/types.ts";
+import type { Rail, RailId } from "../../core/gate/types.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
 import { standingVerdicts } from "../../core/pull/discussion.ts";
 import { retargetedAt } from "../../core/pull/history.ts";
@@ -116,10 +116,20 @@ export async function withdrawOldApprovals(context: BareContext): Promise<void> 
   }
 }
 
-/** `protection` and `mergeable` lean on our approval, so withdrawing it for them would only bring it back. */
+/** The rails that the approval vouches for. Others can follow from the approval itself, so withdrawing it would only bring it back. */
+const VOUCHED_FOR: RailId[] = [
+  "change-class",
+  "checks",
+  "security-alerts",
+  "open-findings",
+  "policy",
+  "releases",
+  "remembered",
+];
+
 export function holdAgainstApproval(rails: readonly Rail[]): Rail | undefined {
   return obstacles(rails).find(
-    (rail) => !["protection", "mergeable"].includes(rail.id) && (!mayStayQueued(rail) || rail.code === "base-red"),
+    (rail) => rail.code === "base-red" || (VOUCHED_FOR.includes(rail.id) && !mayStayQueued(rail)),
   );
 }
 

@@ -34,6 +34,7 @@ export async function notRunCause(
   if (problems.length > 0) return "config";
   if (
     !isAskedFor &&
+    !state.hasFiredCheck &&
     isListedBot(pull.author, botAuthors) &&
     isVersionOnlyBump(pull, await readChange(context), botAuthors)
   ) {

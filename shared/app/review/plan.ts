@@ -58,8 +58,7 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const earlier = await standingReview(records, context.state, pull);
   const wasReviewed = earlier !== undefined && earlier.status !== "not-run";
   const isExplicit = request.askedBy !== undefined || request.verdict === true || request.fullSince !== undefined;
-  const isWanted = isExplicit || wasReviewed || earlier?.hasRun === true;
-  const cause = await notRunCause(context, services.providerFor !== undefined, isWanted);
+  const cause = await notRunCause(context, services.providerFor !== undefined, isExplicit || wasReviewed);
   if (cause === "paused" && wasReviewed && earlier.status !== "running" && earlier.rulesKey === rulesKeyOf(context)) {
     await tellGate(services, ref);
     return "paused";
@@ -156,7 +155,6 @@ async function markRunning({ services, records, pull }: PullContext): Promise<vo
     head: pull.head,
     base: pull.base,
     status: "running",
-    hasRun: true,
     checks: [],
     rules: earlier?.rules,
     usage: earlier?.usage ?? NO_USAGE,

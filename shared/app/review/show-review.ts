@@ -9,6 +9,7 @@ import type { TrackedFinding } from "../../core/threads/types.ts";
 import { isoTime } from "../../util/time.ts";
 import { addToTimeline, type PullContext } from "../pull/open-pull.ts";
 import { showSharedChecks } from "../pull/shared-checks.ts";
+import { changeReviewProgress } from "../pull/state.ts";
 import type { RunOutcome } from "./run-data.ts";
 
 type Result = Pick<Summary, "status" | "reason"> &
@@ -45,6 +46,8 @@ export async function showReview(context: PullContext, result: Result): Promise<
     models: models.map(({ name }) => name),
     namesModels: services.settings.captureMetadata,
   };
+  if (checks.some((check) => check.status === "fired"))
+    await changeReviewProgress(records, () => ({ hasFiredCheck: true }));
   const now = Math.floor(services.now());
   await records.reviews.at(pull.head).update((earlier) => ({
     repo: pull.repository,
@@ -52,7 +55,6 @@ export async function showReview(context: PullContext, result: Result): Promise<
     head: pull.head,
     base: pull.base,
     status,
-    hasRun: earlier?.hasRun,
     rulesKey: result.rulesKey,
     rules:
       earlier?.rules && earlier.rules.key === result.rulesKey ? earlier.rules : { key: result.rulesKey, since: now },

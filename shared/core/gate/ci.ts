@@ -6,6 +6,7 @@ import {
   follows,
   hasFailed,
   type IsIgnored,
+  isCutShort,
   isGone,
   isRedone,
   isSameJob,
@@ -33,7 +34,7 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const isFollowed = (check: Check) => unfinished.some((run) => follows(run, check));
   // Cancelling or rerunning an older run can create its jobs last.
   const isOvertaken = (job: Check) =>
-    hasFailed(job) && passesSince(job, checks).some(({ suite }) => suite !== job.suite);
+    (hasFailed(job) || isCutShort(job)) && passesSince(job, checks).some(({ suite }) => suite !== job.suite);
   const newest = newestResults(checks.filter((check) => check.kind !== "workflow" && !isOvertaken(check)));
   const current = newest
     .filter((job) => !hasFailed(job) || !isFollowed(job))
@@ -75,7 +76,7 @@ function strandedSkips(jobs: Check[], ignored: Check[], checks: readonly Check[]
   // Until a later run redoes a job, a pass of the same name hides no failure.
   const isFinal = (job: Check) => job.kind === "run" && !isRedone(job, checks);
   const troubled = [...ignored, ...checks.filter((job) => isIgnored(job.name) && isFinal(job))].filter(
-    (job) => hasFailed(job) && !job.isPosted && runs.some(({ suite }) => suite === job.suite),
+    (job) => (hasFailed(job) || isCutShort(job)) && !job.isPosted && runs.some(({ suite }) => suite === job.suite),
   );
   return jobs
     .filter(({ state, isPosted }) => state === "skipped" && !isPosted)

@@ -147,6 +147,8 @@ export interface GateFacts {
   review: ReviewState | undefined;
   /** This head has a result, but it no longer counts, and `review` leaves it out. */
   hasOutdatedReview: boolean;
+  /** A repository check has fired at some head of this pull request. */
+  hasFiredCheck?: boolean;
   openBlockers: Pick<Finding, "id" | "title" | "path">[];
   /** The writer whose approval lifts what only a rule holds. */
   liftedBy?: string;

@@ -11,12 +11,17 @@ export function hasFailed({ state }: Check): boolean {
   return state === "failed" || state === "cancelled";
 }
 
+/** Cancelled, or left queued by a run that was. */
+export function isCutShort({ state, cancelledAt, isEarlierAttempt }: Check): boolean {
+  return state === "cancelled" || (state === "pending" && (cancelledAt !== undefined || isEarlierAttempt === true));
+}
+
 /** Whether `run` is a later run of the other's workflow, or a rerun of the attempt that the other was in. */
 export function follows(run: Check, other: Check): boolean {
   const { producer, suite = 0, since, until = Infinity, startedAt = until } = run;
   if (suite === other.suite) return other.isEarlierAttempt === true;
   const isRival =
-    other.cancelledAt !== undefined && since >= other.since - SAME_START && startedAt >= other.cancelledAt - SAME_START;
+    other.cancelledAt !== undefined && since >= other.since - SAME_START && startedAt >= other.cancelledAt;
   return producer === other.producer && (isRival || suite > (other.suite ?? Infinity));
 }
 
@@ -33,8 +38,7 @@ export function isSettled(run: Check, checks: readonly Check[], isIgnored: IsIgn
 
 /** A run that was cut short can keep a name that its successor never has, such as that of a matrix before it is expanded. */
 export function isSuperseded(job: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
-  const isLeftQueued = job.state === "pending" && (job.cancelledAt !== undefined || job.isEarlierAttempt);
-  if (job.kind !== "run" || job.isPosted || !(job.state === "cancelled" || isLeftQueued)) return false;
+  if (job.kind !== "run" || job.isPosted || !isCutShort(job)) return false;
   return runsAfter(job, checks).some((later) => lacks(later, job, checks) && makesUpFor(later, job, checks, isIgnored));
 }
 
@@ -50,7 +54,7 @@ export function passesSince(job: Check, checks: readonly Check[]): Check[] {
       pass.state === "passed" &&
       isSameJob(pass, job) &&
       suites.includes(pass.suite) &&
-      (pass.attempt > job.attempt || (job.state === "cancelled" && pass.suite !== job.suite)),
+      (pass.attempt > job.attempt || (isCutShort(job) && pass.suite !== job.suite)),
   );
 }
 

@@ -7,7 +7,7 @@ import { ciResults, ignoredChecks, isFromDependencyBot, namesOf } from "../ci.ts
 import { rerunStartsBy, rerunState } from "../landing/rerun.ts";
 import { fail, GRANT_PERMISSION, pass, wait } from "../results.ts";
 import type { GateFacts, RailResult } from "../types.ts";
-import { hasFailed, ranAJob } from "../workflow-runs.ts";
+import { hasFailed, isCutShort, ranAJob } from "../workflow-runs.ts";
 
 /** An App can answer a push before GitHub has made its workflow runs. */
 const WORKFLOWS_START_WITHIN = 2 * MINUTE;
@@ -120,8 +120,8 @@ export function checksRail(facts: GateFacts): RailResult {
 }
 
 /** A job that a cancelled run left queued sends no more events. */
-function willReport({ kind, state, cancelledAt, isEarlierAttempt }: Check): boolean {
-  return kind !== "workflow" && state === "pending" && !cancelledAt && !isEarlierAttempt;
+function willReport(check: Check): boolean {
+  return check.kind !== "workflow" && check.state === "pending" && !isCutShort(check);
 }
 
 /** Anyone else's commit on a bot's branch would make the bump ineligible. */

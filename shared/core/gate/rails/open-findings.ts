@@ -7,7 +7,7 @@ const AFTER_REVIEW = "Signalbox looks again when the review ends.";
 const RETRY = "Comment `/signalbox review` to try again.";
 
 export function openFindingsRail(facts: GateFacts): RailResult {
-  const { review, hasOutdatedReview, openBlockers, hasModel, config, pull, change, settings } = facts;
+  const { review, hasFiredCheck, openBlockers, hasModel, pull, change, settings } = facts;
   if (openBlockers.length > 0)
     return fail(
       "open-blockers",
@@ -23,9 +23,7 @@ export function openFindingsRail(facts: GateFacts): RailResult {
     );
 
   if (review?.status === "running") return wait("review-pending", "the review is running", AFTER_REVIEW);
-  // Someone can ask for a bump's review, and a check may have fired in the one that is outdated.
-  const mayHaveFired = hasOutdatedReview && config.checks.length > 0;
-  if (!mayHaveFired && isVersionOnlyBump(pull, change, settings.botAuthors))
+  if (!hasFiredCheck && isVersionOnlyBump(pull, change, settings.botAuthors))
     return skip("a version-only bump gets no model review");
   if (!hasModel || review?.notRun === "no-model") return skip("no model is configured, so no review ran");
   if (!review) return wait("review-pending", "this head has not been reviewed yet", AFTER_REVIEW);
