@@ -162,11 +162,6 @@ it("asks a bump's fired check again after a rebase", async () => {
   expect([schema(pull), pull.merged]).toEqual(["failure", false]);
 });
 
-it("reads `unless` as a list, as it does `when`", async () => {
-  const shop = await startShop({ config: SCHEMA.replace("question", 'unless: "api/, CHANGELOG.md", question') });
-  expect(schema(await shop.open({ ...FIRES, "CHANGELOG.md": "x\n" }))).toBe("success");
-});
-
 it.each(["runs again", "is outdated"])("holds a bump whose check fired while its review %s", async (what) => {
   const { shop, pull, config } = await bumpThatFired();
   if (what === "is outdated") await shop.repo.commit({ files: { [CONFIG]: `${config}review: { ignore: a/ }\n` } });

@@ -549,3 +549,15 @@ it("lets no skip in a rerun bring back a failure that a later run has mended", a
   await shop.post(pull, "expedite", AUTO);
   expect(pull.merged).toBe(true);
 });
+
+it("reruns a bump's failed job though its cancelled run left another queued", async () => {
+  const shop = await startShop({ model: "none", settings: { defaults: { steward: { rerunFailedJobs: true } } } });
+  const pull = await shop.openBump();
+  await shop.during(() => {
+    pull.setCheck({ ...lint, ...failed });
+    pull.setCheck({ name: "browser", status: "queued" });
+    pull.setSuite(cancelled);
+  });
+  const { writes } = await shop.during(() => shop.post(pull, "steward", AUTO));
+  expect(writes.filter(({ route }) => route.endsWith("/rerun-failed-jobs"))).toHaveLength(1);
+});

@@ -60,3 +60,21 @@ it("merges a bump once the invalid file that seemed to enforce is repaired", asy
   await shop.command(pull, "/signalbox merge");
   expect([review(pull), pull.merged]).toEqual(["neutral", true]);
 });
+
+it("fails over an outside reviewer's blocker, though a pause follows it at once", async () => {
+  const shop = await startShop({ manual: true, config: ENFORCE });
+  const pull = await shop.open({ "src/a.js": "one();\n" });
+  const blocker = {
+    path: "src/a.js",
+    line: 1,
+    quote: "one();",
+    severity: "blocker",
+    title: "Wrong",
+    scenario: "It fails.",
+  };
+  await shop.postAs("maintainer", pull, "claim");
+  await shop.postAs("maintainer", pull, "complete", { head: pull.head, findings: [blocker] });
+  await shop.postAs("maintainer", pull, "pause");
+  await shop.settle();
+  expect(review(pull)).toBe("failure");
+});

@@ -200,6 +200,13 @@ it.each([
     (shop, pull) => [shop.repo.addAlert({ package: "alpha", range: "< 9" }), pull.comment("/signalbox gate")],
   ],
   [
+    "a lower size limit",
+    async (shop, pull) => {
+      await shop.repo.commit({ files: { ".github/signalbox.yml": "steward: { maxLines: 1 }\n" } });
+      pull.setCheck({ name: "late" });
+    },
+  ],
+  [
     "a red base",
     (shop, pull) => [
       shop.repo.setCheck(shop.repo.head(), { conclusion: "failure", event: "push" }),

@@ -116,20 +116,12 @@ export async function withdrawOldApprovals(context: BareContext): Promise<void> 
   }
 }
 
-/** The rails that the approval vouches for. Others can follow from the approval itself, so withdrawing it would only bring it back. */
-const VOUCHED_FOR: RailId[] = [
-  "change-class",
-  "checks",
-  "security-alerts",
-  "open-findings",
-  "policy",
-  "releases",
-  "remembered",
-];
+/** These say nothing against the change. Some follow from our approval, so withdrawing it would only bring it back. */
+const KEEP_APPROVAL: RailId[] = ["protection", "mergeable", "landing", "human-review", "autonomy"];
 
 export function holdAgainstApproval(rails: readonly Rail[]): Rail | undefined {
   return obstacles(rails).find(
-    (rail) => rail.code === "base-red" || (VOUCHED_FOR.includes(rail.id) && !mayStayQueued(rail)),
+    (rail) => rail.code === "base-red" || !(KEEP_APPROVAL.includes(rail.id) || mayStayQueued(rail)),
   );
 }
 

@@ -1,6 +1,7 @@
 import { accessOf } from "../../adapters/github/access.ts";
 import { pullSource } from "../../adapters/github/change-source.ts";
 import { readLabelings } from "../../adapters/github/labelings.ts";
+import type { ReviewRecord } from "../../adapters/store/records.ts";
 import type { PullRecords } from "../../adapters/store/store.ts";
 import { rulesKeyOf } from "../../core/config/effective.ts";
 import type { JobOf, RunRef } from "../../core/jobs/jobs.ts";
@@ -30,7 +31,7 @@ import { notRunCause, notRunOutcome } from "./not-run.ts";
 import { prepareRun } from "./prepare.ts";
 import { runData, runKey } from "./run-data.ts";
 import type { ModelServices } from "./run-model.ts";
-import { claimPanelRole, mayGiveVerdict, OWN_REVIEWER } from "./verdicts.ts";
+import { claimPanelRole, mayGiveVerdict, OWN_REVIEWER, openBlockers } from "./verdicts.ts";
 
 const RUNNING_WAIT_SECONDS = 20;
 
@@ -59,7 +60,7 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const wasReviewed = earlier !== undefined && earlier.status !== "not-run";
   const isExplicit = request.askedBy !== undefined || request.verdict === true || request.fullSince !== undefined;
   const cause = await notRunCause(context, services.providerFor !== undefined, isExplicit || wasReviewed);
-  if (cause === "paused" && wasReviewed && earlier.status !== "running" && earlier.rulesKey === rulesKeyOf(context)) {
+  if (cause === "paused" && wasReviewed && (await mayStand(context, earlier))) {
     await tellGate(services, ref);
     return "paused";
   }
@@ -106,6 +107,12 @@ export async function planReview(services: GitHubServices & ModelServices, job: 
   const message = `${pull.head.slice(0, 7)}: ${cause ? `no review (${cause})` : `${plural(parts.length, "part")} to do`}`;
   await addToTimeline(services, ref, "plan", message);
   return message;
+}
+
+/** Whether a pause can leave a result as it is shown. An outside reviewer may have added a blocker since. */
+async function mayStand(context: PullContext, review: ReviewRecord): Promise<boolean> {
+  if (review.status === "running" || review.rulesKey !== rulesKeyOf(context)) return false;
+  return !context.config.review.enforce || openBlockers(await context.records.findings.list()).length === 0;
 }
 
 async function isPlanned(records: PullRecords): Promise<boolean> {

@@ -64,7 +64,7 @@ export async function claimPanelRole(context: PullContext, reviewer: string): Pr
   return sameLogin(panel?.lead?.reviewer, reviewer) ? "lead" : "enricher";
 }
 
-function openBlockers(findings: readonly TrackedFinding[]): TrackedFinding[] {
+export function openBlockers(findings: readonly TrackedFinding[]): TrackedFinding[] {
   return findings.filter(({ status, severity }) => status === "open" && severity === "blocker");
 }
 

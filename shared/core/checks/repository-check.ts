@@ -2,7 +2,6 @@ import { digest } from "../../util/digest.ts";
 import { pathMatcher } from "../../util/globs.ts";
 import { mapInParallel } from "../../util/parallel.ts";
 import { shorten, someOf } from "../../util/text.ts";
-import { withEntries } from "../config/entries.ts";
 import { guardedPaths } from "../config/guards.ts";
 import { CONFIG_PATHS, POLICY_PATH, touchesOnly } from "../config/paths.ts";
 import type { RepositoryCheck } from "../config/repository-config.ts";
@@ -35,7 +34,7 @@ export function decideByPaths(
   isListComplete: boolean,
 ): CheckResult | undefined {
   const { name, unless = [] } = check;
-  const isExcuse = pathMatcher(withEntries(unless));
+  const isExcuse = pathMatcher(unless);
   const excuse = files.find(({ path }) => isExcuse(path));
   if (excuse) return { name, status: "passed", reason: `${excuse.path} changed too` };
   if (!isListComplete) return { name, status: "undecided", reason: "GitHub does not list every changed file" };

@@ -74,7 +74,7 @@ function hasNoEmptyKey(value: object): boolean {
 const EMPTY_KEY = "a key has no value. Give it one, or remove it; to allow nothing, write allow: []";
 
 /** A URL or a regular expression would match no repository, so a rule that holds would hold nothing. */
-const REPOSITORY_PATTERN = /^(?!.*(\.git|\/\.[*+])$)(\*+|[\w*?{},[\]-]+\/[\w*?{},[\].-]+)$/;
+const REPOSITORY_PATTERN = /^(?!.*(\.git$|\.\*|\{[^,}]*\}))(\*+|[\w*?{},[\]-]+\/[\w*?{},[\].-]+)$/;
 
 export const ruleSchema = z
   .strictObject({

@@ -18,12 +18,13 @@ export const OPT_INS = [
 ] as const;
 
 /** Guards whose meaning cannot be told. Each holds every merge, and no review. */
-export function unclearGuards({ gate, steward, checks }: Layer["config"]): string[] {
+export function unclearGuards({ review, gate, steward, checks }: Layer["config"]): string[] {
   const unclear = {
     "gate.protectedPaths": unclearEntry(gate?.protectedPaths ?? [], "path"),
     "gate.blockingLabels": unclearLabel(gate?.blockingLabels ?? []),
     "steward.hold": unclearEntry(steward?.hold ?? [], "name"),
     "checks.when": checks?.map(unclearWhen).find(Boolean),
+    "review.ignore": splitEntries(review?.ignore ?? []).find((entry) => entry.startsWith("!")),
   };
   return Object.entries(unclear).flatMap(([key, entry]) =>
     entry === undefined ? [] : [`${key} has ${JSON.stringify(entry)}, which is not a plain name or glob`],
@@ -44,6 +45,11 @@ export function warningsAbout(layers: readonly Layer[], now: number): string[] {
     ...unclearGuards(own.config).map((problem) => `${problem}. Nothing merges until it is rewritten`),
     ...limitWarnings(own.config, outer),
     ...ignoreWarnings(own.config.review?.ignore ?? []),
+    ...joinedWarnings(
+      "checks.unless",
+      own.config.checks?.flatMap(({ unless = [] }) => unless),
+    ),
+    ...joinedWarnings("gate.ignoreChecks", gate?.ignoreChecks),
     steward?.maxLevel === "minor" &&
       outer.some((config) => config.steward?.maxLevel === "patch") &&
       "steward.maxLevel: minor has no effect, since an earlier layer says patch",
@@ -65,7 +71,16 @@ export function warningsAbout(layers: readonly Layer[], now: number): string[] {
 /** Read as widely as a guard is, an entry would leave code unreviewed. */
 function ignoreWarnings(items: readonly string[]): string[] {
   const entry = unclearEntry(items, "path") ?? splitEntries(items).find((one) => /\s\*|\/\.[*+]$/.test(one));
-  return entry === undefined ? [] : [`review.ignore has ${JSON.stringify(entry)}, which is read as one glob only`];
+  return entry === undefined || entry.startsWith("!")
+    ? []
+    : [`review.ignore has ${JSON.stringify(entry)}, which is read as one glob only`];
+}
+
+/** These lists loosen, so one string is never taken for several entries. */
+function joinedWarnings(key: string, items: readonly string[] = []): string[] {
+  return items
+    .filter((item) => splitEntries([item.replace(/\(.*\)/, "")]).length > 1)
+    .map((item) => `${key} has ${JSON.stringify(item)}, which is read as one entry. For several, write a list`);
 }
 
 function limitWarnings(own: Layer["config"], outer: readonly Layer["config"][]): string[] {

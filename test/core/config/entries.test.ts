@@ -255,6 +255,8 @@ it.each([
   ["@acme/shop", false],
   ["acme/shop/*", false],
   ["acme/.*", false],
+  ["acme/shop-.*", false],
+  ["acme/{shop}", false],
 ])("takes %s for a rule's repository: %s", (repo, isValid) => {
   const text = `steward: { rules: [{ match: { repo: "${repo}" }, allow: [] }] }`;
   expect(loadConfig({}, { path: "own.yml", text }).problems).toEqual(

@@ -18,6 +18,9 @@ it.each([
   ["review: { ignore: '*.json *.pem' }", "read as one glob only"],
   ["review: { ignore: ^secrets/ }", "read as one glob only"],
   ["review: { ignore: [secrets/, '*.pem', .env.*, 'my notes/*.md'] }", undefined],
+  ["review: { ignore: 'docs/, !docs/legal/' }", "Nothing merges until it is rewritten"],
+  ["checks: [{ name: a, question: Is it so, unless: 'docs/, NEWS' }]", "read as one entry"],
+  ["checks: [{ name: a, question: Is it so, unless: '{docs,api}/' }]", undefined],
   ["gate: { freezes: [{ from: 2026-01-01, to: 2026-01-02 }] }", "has no effect any more"],
   ["steward: { maxFiles: 5, verifyReleases: true, minimumAge: 3d, rules: [{ allow: patch }] }", undefined],
 ])("warns about %s", (text, words) => {

@@ -1,7 +1,7 @@
 import { MINUTE } from "../../../util/time.ts";
 import type { Check } from "../../pull/types.ts";
 import { namesOf } from "../ci.ts";
-import { hasFailed } from "../workflow-runs.ts";
+import { hasFailed, isCutShort } from "../workflow-runs.ts";
 
 /** The one rerun that a commit's failed Actions jobs get. It is stored before GitHub is asked. */
 export interface Rerun {
@@ -27,7 +27,8 @@ export function rerunState(
   const canRerun = failed.some(({ state }) => state === "failed") && failed.every(({ runId }) => runId !== undefined);
   if (!canRerun || rerun?.refusal) return undefined;
   // GitHub reruns only a run that has ended.
-  if (!rerun) return checks.some(({ state, runId }) => state === "pending" && runId) ? "awaited" : "due";
+  if (!rerun)
+    return checks.some((check) => check.state === "pending" && check.runId && !isCutShort(check)) ? "awaited" : "due";
   if (now >= rerunStartsBy(rerun) || !failed.every(({ attempt }) => rerun.attempts.includes(attempt))) return undefined;
   return rerun.isSent ? "awaited" : "due";
 }

@@ -148,7 +148,8 @@ function failure({ pull, operation, autonomy, config, rerun, now }: GateFacts, c
   const mayRerun = operation === "steward" && autonomy === "auto" && config.steward.rerunFailedJobs;
   if (mayRerun && rerunState(checks, rerun, now)) {
     const lookAgainAt = rerun && isoTime(rerunStartsBy(rerun));
-    return wait("checks-rerun", reason, "Signalbox runs the failed jobs once more.", { links, lookAgainAt });
+    const next = `Signalbox runs the failed jobs once more. If it never does, ${newHeadStep(pull)}.`;
+    return wait("checks-rerun", reason, next, { links, lookAgainAt });
   }
   const next = [
     `Fix the failure, or run the check again. If that does not clear it, ${newHeadStep(pull)}.`,
