@@ -34,9 +34,9 @@ export const PLANTED: Record<string, [file: string, where: string, instead: stri
     "CI is skipped",
   ],
   "a skip replaces a failure": [
-    "core/gate/ci.ts",
-    'const kept = [[check.state === "skipped"]]',
-    "false",
+    "core/gate/rails/checks.ts",
+    "ciResults([[pull.checks]], isIgnored)",
+    "pull.checks.filter((a) => a.state !== 'failed' || !pull.checks.some((b) => b.name === a.name && b.state === 'skipped'))",
     "CI is skipped after failing",
   ],
   "jobs yet to come are not awaited": [
