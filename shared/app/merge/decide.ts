@@ -8,11 +8,11 @@ import { Wait } from "../../util/errors.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { takeBackAndThrow } from "./failed-look.ts";
 import { gatherFacts } from "./gate-facts.ts";
+import { isQueuedByUs, leaveQueueIfHeld } from "./leave-queue.ts";
 import type { Attempt } from "./merge.ts";
 import { approveAndMerge } from "./merge.ts";
 import { keepWhatWasDone, storeProposal, toProposal } from "./proposals.ts";
 import { dependsOnLabel, endOfQueued, type GateQuestion } from "./question.ts";
-import { isQueuedByUs, leaveQueueIfHeld } from "./take-back.ts";
 
 export interface Decision {
   proposal: Proposal;

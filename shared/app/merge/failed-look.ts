@@ -5,8 +5,9 @@ import { Gone, Wait } from "../../util/errors.ts";
 import { MINUTE } from "../../util/time.ts";
 import { type BareContext, openWithoutConfig } from "../pull/open-pull.ts";
 import type { GitHubServices } from "../runtime/github.ts";
+import { hasOverduePause, isQueuedByUs } from "./leave-queue.ts";
 import { AUTO_LASTS } from "./question.ts";
-import { hasOverduePause, isQueuedByUs, withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
+import { withdrawApproval, withdrawOldApprovals } from "./take-back.ts";
 
 /** When a read that the rails need fails, a stop is obeyed all the same, and nothing stays queued for long. */
 

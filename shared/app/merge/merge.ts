@@ -14,8 +14,8 @@ import { openPull, type PullContext } from "../pull/open-pull.ts";
 import { withBranchLease } from "../runtime/lease.ts";
 import { gatherFacts } from "./gate-facts.ts";
 import { isTipOutdated, noteOwnMerge } from "./landing/merged.ts";
+import { noteUnfinished } from "./later-looks.ts";
 import type { GateQuestion } from "./question.ts";
-import { noteUnfinished } from "./take-back.ts";
 
 /** How far an evaluation got. */
 export interface Attempt {

@@ -34,17 +34,13 @@ import { settlePlace } from "./landing/line.ts";
 import { noteMerge } from "./landing/merged.ts";
 import { isRefreshDue, prepareToLand } from "./landing/prepare.ts";
 import { noticeRevert } from "./landing/remember.ts";
+import { noteFinished } from "./later-looks.ts";
+import { isQueuedByUs } from "./leave-queue.ts";
 import { bumpsKeyOf, keepsWaiting, liveMandate, mandateFrom } from "./mandate.ts";
 import { afterClosing, showProposal, storeProposal, toProposal } from "./proposals.ts";
 import type { GateQuestion, GateRequest } from "./question.ts";
 import { questionFor, standingQuestion } from "./question.ts";
-import {
-  holdAgainstApproval,
-  isQueuedByUs,
-  noteFinished,
-  withdrawApproval,
-  withdrawApprovalIfHeld,
-} from "./take-back.ts";
+import { holdAgainstApproval, withdrawApproval, withdrawApprovalIfHeld } from "./take-back.ts";
 
 export interface GateRun {
   proposal: Proposal;

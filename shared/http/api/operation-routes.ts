@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { askForReview, declineFinding, pausePull, resumePull } from "../../app/commands/steering.ts";
+import { withLookIfItDies } from "../../app/merge/later-looks.ts";
 import { AT_ONCE, askGate, whatIf } from "../../app/merge/run-gate.ts";
-import { withLookIfItDies } from "../../app/merge/take-back.ts";
 import {
   type Person,
   requireAuthorOrWriter,

@@ -1,6 +1,6 @@
 import { liftHold } from "../../app/merge/landing/holds.ts";
+import { withLookIfItDies } from "../../app/merge/later-looks.ts";
 import { AT_ONCE, askGate } from "../../app/merge/run-gate.ts";
-import { withLookIfItDies } from "../../app/merge/take-back.ts";
 import { requireWriter } from "../../app/pull/guards.ts";
 import { pauseWrites, resumeWrites } from "../../app/recovery/pause.ts";
 import { confirmLesson, forgetLesson } from "../../app/review/lessons.ts";

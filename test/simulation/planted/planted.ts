@@ -78,7 +78,7 @@ export const PLANTED: Record<string, [file: string, where: string, instead: stri
   ],
   "an unanswered pause is not read": ["core/gate/rails/autonomy.ts", "[[unansweredPauses(pull)]]", "[]", "pause"],
   "a stop does not dequeue": [
-    "app/merge/take-back.ts",
+    "app/merge/leave-queue.ts",
     "failure && ([[await dequeue(client, pull)]]",
     "undefined",
     "stop a queued merge",
