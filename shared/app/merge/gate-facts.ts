@@ -12,6 +12,7 @@ import { judgeDependencies, liftHolds } from "../../core/policy/judge.ts";
 import { retargetedAt } from "../../core/pull/history.ts";
 import { isReviewSkipped } from "../../core/pull/labels.ts";
 import type { Pull } from "../../core/pull/types.ts";
+import { openBlockers } from "../../core/threads/blockers.ts";
 import { MINUTE } from "../../util/time.ts";
 import { type PullContext, standingReview } from "../pull/open-pull.ts";
 import { readChange, readMergeResult } from "../pull/read-change.ts";
@@ -94,7 +95,7 @@ export async function gatherFacts(
     review: hasOutdatedReview ? undefined : review,
     hasOutdatedReview,
     hasFiredCheck: state.hasFiredCheck,
-    openBlockers: findings.filter(({ status, severity }) => status === "open" && severity === "blocker"),
+    openBlockers: openBlockers(findings),
   };
   const mayMerge =
     pull.state === "open" && changeClassRail(facts).status === "pass" && sizeRail(facts).status === "pass";

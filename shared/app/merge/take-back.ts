@@ -7,6 +7,7 @@ import { retargetedAt } from "../../core/pull/history.ts";
 import { withMarker } from "../../core/pull/marker.ts";
 import type { Pull, Review } from "../../core/pull/types.ts";
 import { isForOtherBase } from "../../core/pull/watch.ts";
+import { openBlockers } from "../../core/threads/blockers.ts";
 import { code } from "../../util/markdown.ts";
 import type { BareContext } from "../pull/open-pull.ts";
 import { mayStayQueued } from "./leave-queue.ts";
@@ -21,8 +22,7 @@ async function whyOutdated({ pull, records }: BareContext, review: Review): Prom
   if (retargetedAt(pull) >= review.createdAt || isForOtherBase(review, pull))
     return "The base branch may have changed since this approval, and the change with it.";
   if (review.marker?.kind !== "verdict") return undefined;
-  const findings = await records.findings.list();
-  const isBlocked = findings.some(({ status, severity }) => status === "open" && severity === "blocker");
+  const isBlocked = openBlockers(await records.findings.list()).length > 0;
   return isBlocked ? "A blocker was found after this approval." : undefined;
 }
 

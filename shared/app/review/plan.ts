@@ -10,6 +10,7 @@ import { baseKeyOf } from "../../core/pull/history.ts";
 import { hasLabel, SECOND_OPINION_LABEL, VERDICT_LABEL } from "../../core/pull/labels.ts";
 import { sameLogin } from "../../core/pull/logins.ts";
 import { partKey } from "../../core/review/parts.ts";
+import { openBlockers } from "../../core/threads/blockers.ts";
 import { Wait } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
 import { isoTime } from "../../util/time.ts";
@@ -31,7 +32,7 @@ import { notRunCause, notRunOutcome } from "./not-run.ts";
 import { prepareRun } from "./prepare.ts";
 import { runData, runKey } from "./run-data.ts";
 import type { ModelServices } from "./run-model.ts";
-import { claimPanelRole, mayGiveVerdict, OWN_REVIEWER, openBlockers } from "./verdicts.ts";
+import { claimPanelRole, mayGiveVerdict, OWN_REVIEWER } from "./verdicts.ts";
 
 const RUNNING_WAIT_SECONDS = 20;
 

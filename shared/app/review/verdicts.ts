@@ -9,7 +9,7 @@ import type { Pull } from "../../core/pull/types.ts";
 import { ourVerdicts, verdictKey, type Watch, watchPull } from "../../core/pull/watch.ts";
 import { renderEnrichment, renderVerdict, type Signature } from "../../core/render/verdict.ts";
 import type { Assessment } from "../../core/review/types.ts";
-import type { TrackedFinding } from "../../core/threads/types.ts";
+import { openBlockers } from "../../core/threads/blockers.ts";
 import { digest } from "../../util/digest.ts";
 import { code } from "../../util/markdown.ts";
 import { MINUTE } from "../../util/time.ts";
@@ -62,10 +62,6 @@ export async function claimPanelRole(context: PullContext, reviewer: string): Pr
       : { lead, enrichers: [...others, reviewer] };
   });
   return sameLogin(panel?.lead?.reviewer, reviewer) ? "lead" : "enricher";
-}
-
-export function openBlockers(findings: readonly TrackedFinding[]): TrackedFinding[] {
-  return findings.filter(({ status, severity }) => status === "open" && severity === "blocker");
 }
 
 /** One verdict per head. It follows from the open blockers; no reviewer states it. */

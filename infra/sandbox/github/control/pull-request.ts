@@ -150,8 +150,8 @@ export class SandboxPullRequest extends PullView {
     return (await submitReview(this.pull, { author: this.#account(by), state: "PENDING", comments })).id;
   }
 
-  publishReview(reviewId: number, state: "APPROVED" | "COMMENTED" = "COMMENTED"): void {
-    publishReview(this.pull, this.#review(reviewId), state);
+  publishReview(reviewId: number): void {
+    publishReview(this.pull, this.#review(reviewId));
   }
 
   dismiss(reviewId: number, by?: string): void {

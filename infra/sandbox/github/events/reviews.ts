@@ -74,8 +74,8 @@ export async function submitReview(pull: Pull, request: NewReview): Promise<Revi
   return review;
 }
 
-export function publishReview(pull: Pull, review: Review, state: ReviewState): void {
-  Object.assign(review, { state, publishedAt: timestamp(pull.repository.world) });
+export function publishReview(pull: Pull, review: Review): void {
+  Object.assign(review, { state: "COMMENTED", publishedAt: timestamp(pull.repository.world) });
   announceReview(pull, review);
   for (const thread of pull.threads)
     for (const comment of thread.comments) if (comment.review === review) announceComment(pull, thread, comment);
