@@ -10,13 +10,13 @@ import { installUrl, missingPermissions } from "../../shared/adapters/github/req
 import { readSharedPolicy } from "../../shared/app/pull/shared-policy.ts";
 import type { GitHubServices } from "../../shared/app/runtime/github.ts";
 import { loadConfig, type SharedPolicy } from "../../shared/core/config/effective.ts";
-import { unclearGuards } from "../../shared/core/config/warnings.ts";
 import { fullName } from "../../shared/core/jobs/jobs.ts";
 import { isListed, sameLogin } from "../../shared/core/pull/logins.ts";
 import type { BranchRules, Pull } from "../../shared/core/pull/types.ts";
 import { mapInParallel } from "../../shared/util/parallel.ts";
 import { listPermissions } from "./app.ts";
 import { attempt, type Diagnosis, fail, ok, warn } from "./diagnosis.ts";
+import { checkGuards } from "./guards.ts";
 import { checkPolicy } from "./policy.ts";
 import { checkUnverifiedAuto } from "./releases.ts";
 import { type Repository, whatStalls, whatStallsReruns } from "./stalls.ts";
@@ -92,8 +92,7 @@ async function checkRepository(
       "Correct the file; `signalbox config check` tries it. Until then nothing is reviewed or merged.",
     ),
   );
-  for (const problem of unclearGuards(policy.layers.at(-1)?.config ?? {}))
-    found.push(fail(name, problem, "Rewrite it. Until then nothing is merged."));
+  found.push(...(await checkGuards(repository, tip, policy.layers.at(-1)?.config ?? {})));
   if (alerts !== "off" && "unreadable" in alerts) found.push(fail(name, alerts.unreadable, ACCEPT));
   if ("unreadable" in rules) found.push(fail(name, rules.unreadable, ACCEPT));
   else

@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { OuterLayers } from "../../shared/adapters/git/dependency-change.ts";
-import { repositoryRoot } from "../../shared/adapters/git/working-tree.ts";
+import { listWorkingPaths, repositoryRoot } from "../../shared/adapters/git/working-tree.ts";
 import { type Config, effectiveConfig } from "../../shared/core/config/effective.ts";
+import { idleGuards } from "../../shared/core/config/idle-guards.ts";
 import type { Layer, LayerName } from "../../shared/core/config/layers.ts";
 import { describeProblem, parseConfig } from "../../shared/core/config/parse.ts";
 import { CONFIG_PATHS, POLICY_PATH } from "../../shared/core/config/paths.ts";
@@ -16,6 +17,11 @@ import { type Environment, localSettings } from "../settings.ts";
 async function findConfigFile(): Promise<string | undefined> {
   const root = await repositoryRoot(".").catch(() => ".");
   return CONFIG_PATHS.map((path) => relative(".", join(root, path))).find(existsSync);
+}
+
+/** The files of the repository that holds this one, if any does. */
+function pathsBeside(path: string): Promise<string[] | undefined> {
+  return repositoryRoot(dirname(path)).then(listWorkingPaths, () => undefined);
 }
 
 async function readValid(path: string, layer: LayerName): Promise<RepositoryConfig> {
@@ -49,5 +55,6 @@ export async function checkConfigFile(
     { name: layer, config: own },
   ];
   const config = layer === "policy" ? effectiveConfig(defaults, {}, own) : effectiveConfig(defaults, own);
-  return { path, config, warnings: warningsAbout(layers, Date.now()) };
+  const paths = layer === "repository" && path !== undefined ? await pathsBeside(path) : undefined;
+  return { path, config, warnings: [...warningsAbout(layers, Date.now()), ...idleGuards(own, { paths })] };
 }

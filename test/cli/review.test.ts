@@ -129,6 +129,21 @@ it("exits 4 when a check fires, with an annotation that the model's text cannot 
   expect(stdout).toMatch(/^::stop-commands::(\S+)\n.*\n::\1::\n::error::docs-drift fired: 100%25%0A::add-mask::x\n$/s);
 });
 
+it("config check names each path guard that matches no file in the repository", async () => {
+  const gate = "gate:\n  protectedPaths: docs/legal/, docs/legel/, new/\n";
+  const repo = await repositoryWith({ [CONFIG]: DRIFT + gate, "docs/legal/terms.md": "x\n" });
+  await writeFiles(repo, { "new/untracked.md": "x\n" });
+  const [own, shared] = await Promise.all(
+    [[], ["--policy"]].map((flags) => runCli(["config", "check", join(repo, CONFIG), ...flags])),
+  );
+  expect(own.code).toBe(0);
+  expect(own.stderr.match(/Warning.*/g)).toEqual([
+    'Warning: gate.protectedPaths has "docs/legel/", which matches no file in the repository.',
+    'Warning: `when` of the check docs-drift has "src", which matches no file in the repository.',
+  ]);
+  expect(shared).toMatchObject({ code: 0, stderr: expect.not.stringContaining("Warning") });
+});
+
 it("config check prints the configuration in effect, or each problem with its line", async () => {
   const folder = await temporaryDirectory({
     "good.yaml": "\ufeffreview:\r\n  ignore: dist\r\ngate:\r\n",

@@ -9,6 +9,12 @@ export async function repositoryRoot(directory: string): Promise<string> {
   return isInside === "true" ? git(directory, ["rev-parse", "--show-toplevel"]) : directory;
 }
 
+/** Tracked or not, but not what git ignores. */
+export async function listWorkingPaths(root: string): Promise<string[]> {
+  const listed = await git(root, ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  return listed.split("\0").filter(Boolean);
+}
+
 function gitPath(root: string, name: string): Promise<string> {
   return git(root, ["rev-parse", "--path-format=absolute", "--git-path", name]);
 }

@@ -30,6 +30,11 @@ export async function openIssue({ octokit, at }: RepositoryClient, title: string
   return { number: created.data.number, url: created.data.html_url };
 }
 
+export async function listLabels({ octokit, at }: RepositoryClient): Promise<string[]> {
+  const labels = await octokit.paginate(octokit.issues.listLabelsForRepo, { ...at, per_page: 100 });
+  return labels.map(({ name }) => name);
+}
+
 export interface Label {
   name: string;
   color: string;

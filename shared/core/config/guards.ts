@@ -9,7 +9,7 @@ export const ECOSYSTEM_PREFIX =
 const USUAL_HOST = /^(([\w.-]+\/)*library\/|docker\.io\/|(https:\/\/|git@)?github\.com[/:])/i;
 
 /** Dependabot names an image without its registry. */
-const ANY_HOST = /^(\w+:\/\/)?[^/]*[.:][^/]*\//;
+const ANY_HOST = /^(\w+:\/\/)?[^/]*[.:][^/]*\/(library\/|(?=.+\/.))/;
 
 /** Each entry as written, and each word in it. */
 function readings(items: readonly string[]): string[] {
@@ -45,6 +45,8 @@ export function guardedPaths(items: readonly string[]): (path: string) => boolea
   const matchesGlob = pathMatcher(
     entries
       .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
+      // `.sql` can be an extension.
+      .flatMap((entry) => [entry, entry.replace(/^(?=(\.\w+)+$)/, "*")])
       // In a workflow's filter, `x?` is an optional letter.
       .flatMap((entry) => [entry, entry.replace(/([\p{L}\p{N}])\?/gu, "{$1,}")])
       // Brackets can be part of a name, as in `app/[...slug]/`.
@@ -59,18 +61,13 @@ export function foldSeparators(name: string): string {
   return name.replace(/[-_.]+/g, "-");
 }
 
-function prefixesOf(name: string): string[] {
-  return name.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
+/** People call a Go module, an image or an action by any stretch of its path. An npm scope is part of the name. */
+function stretchesOf(name: string): string[] {
+  return (name.startsWith("@") ? [name] : suffixesOf(name)).flatMap(prefixesOf);
 }
 
-/** People call a Go module, an image or an action by the end of its path. An npm scope is part of the name. */
-function lastPart(name: string): string[] {
-  return name.startsWith("@")
-    ? []
-    : name
-        .replace(/\/v\d+$/, "")
-        .split("/")
-        .slice(-1);
+function prefixesOf(name: string): string[] {
+  return name.split("/").map((_, index, parts) => parts.slice(0, index + 1).join("/"));
 }
 
 function suffixesOf(url: string): string[] {
@@ -86,10 +83,11 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
       .replace(USUAL_HOST, "")
       .replace(/\{([^,{}]*)\}/g, "$1")
       .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|(?<=:[^:]+):.*/g, ""),
+    entry.replace(ANY_HOST, ""),
   ]);
   const written = plain.flatMap((entry) => [
     entry,
-    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|\/v\d+$/, ""),
+    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+$/, ""),
     entry.replace("/", ":"),
     // Another word for an ecosystem, or a registry's page.
     entry.replace(/^[a-z_]+:(?=[a-z@])/i, ""),
@@ -106,8 +104,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
       .replace(USUAL_HOST, "")
       .replace(/\.(v\d+|git)$/, "")
       .replace(/^@jsr\/(.+?)__/, "@$1/");
-    const paths = [name.normalize(), short, short.replace(ANY_HOST, "")];
-    const names = [...new Set([...paths.flatMap(prefixesOf), ...name.split(":"), ...lastPart(short)])];
+    const names = [...new Set([...[name.normalize(), short].flatMap(stretchesOf), ...name.split(":")])];
     // An entry can be a path that is imported from the package.
     const isImported = (entry: string) => entry.toLowerCase().startsWith(`${name.toLowerCase()}/`);
     return (
@@ -121,7 +118,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
 export function guardedLabels(items: readonly string[]): (label: string) => boolean {
   const written = [...items, ...spellings(items)];
   // `blocked:` and `do-not-merge/` each name a family of labels.
-  const texts = written.map((entry) => foldLabel(entry).replace(/(?<=[/:])$/, "*"));
+  const texts = written.map((entry) => foldLabel(entry).replace(/(?<=:)$/, "*"));
   const globs = written
     .flatMap((entry) => [entry, entry.replace(/^[[(]|[\])]$/g, "")])
     .map((entry) => foldLabel(entry.trim().replace(/,\s+/g, ",")))
@@ -134,5 +131,6 @@ function foldLabel(label: string): string {
   return label
     .normalize()
     .replaceAll("\ufe0f", "")
-    .replace(/[-_.\s]+/g, "-");
+    .replace(/[-_.\s]+/g, "-")
+    .replace(/(?<=[\p{L}\p{N}])-?[:/]+-?/gu, ":");
 }

@@ -104,6 +104,21 @@ it("names the fix for each failure", async () => {
   expect((await problems(shop)).at(-1)).toMatch(/^fail App: GitHub does not accept the stored key.*--private-key/);
 });
 
+it("warns of a guard that matches no file or label, and fails one that is unclear", async () => {
+  const shop = await healthyShop();
+  async function problemsWith(gate) {
+    const files = { ".github/signalbox.yml": `gate: ${gate}`, "docs/legal/terms.md": "x\n" };
+    await shop.repo.commit({ files });
+    await shop.during(() => shop.repo.setCheck(shop.repo.head(), {}));
+    return problems(shop);
+  }
+  await shop.open({ "docs/a.md": "x\n" }, { labels: ["On Hold"] });
+  expect(await problemsWith("{ protectedPaths: [legal, docs/legel], blockingLabels: [on-hold, hold] }")).toEqual(
+    lines(/^warn acme\/shop: .*"docs\/legel", which matches no file/, /^warn .*"hold", which matches no label/),
+  );
+  expect(await problemsWith("{ protectedPaths: legal|hr }")).toEqual(lines(/^fail acme\/shop: .*Rewrite it/));
+});
+
 it("warns where a repository's rules would hold every bump", async () => {
   const shop = await healthyShop();
   const owners = { ".github/CODEOWNERS": "# All of it\r\n* @maintainer\r\n" };

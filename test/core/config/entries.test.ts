@@ -42,6 +42,10 @@ it("reads `**` before a name as GitHub Actions does", () => {
   expect(["docs/legal/a.md", "docs/a.md", "docs/a.png"].map(guardedPaths(["docs/**.md"]))).toEqual([true, true, false]);
 });
 
+it("reads a bare extension as every file that has it", () => {
+  expect(["docs/a.rst", "docs/a.md"].map(guardedPaths([".rst"]))).toEqual([true, false]);
+});
+
 it("keeps a glob for hidden files to those", () => {
   expect([".prettierrc", "docs/a.md"].map(guardedPaths([".*", "**/.*"]))).toEqual([true, false]);
 });
@@ -102,6 +106,12 @@ it.each([
   ["npm_and_yarn:alpha", "alpha"],
   ["gin", "go.example/gin-gonic/gin/v2"],
   ["org.slf4j:.*", "org.slf4j:slf4j-api"],
+  ["codeql-action", "github/codeql-action/init"],
+  ["aws-sdk-go-v2", "github.com/aws/aws-sdk-go-v2/service/s3"],
+  ["service/s3", "github.com/aws/aws-sdk-go-v2/service/s3"],
+  ["images.example/library/node:22", "node"],
+  ["images.example/dotnet/sdk", "dotnet/sdk"],
+  ["gopkg.in/yaml.v2", "gopkg.in/yaml.v3"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
 });
@@ -155,6 +165,8 @@ it.each([
   ["{wip,hold}-*", "wip-docs"],
   ["[WIP]", "[wip]"],
   ["blocked:", "blocked: legal"],
+  ["status:blocked", "Status: Blocked"],
+  ["status / blocked", "status::blocked"],
   ["do-not-merge/", "do-not-merge/hold"],
   ["on hold?", "On_Hold?"],
   ["⚠\ufe0f hold", "⚠ hold"],

@@ -1,0 +1,26 @@
+import { splitEntries } from "./entries.ts";
+import { guardedLabels, guardedPaths } from "./guards.ts";
+import type { RepositoryConfig } from "./repository-config.ts";
+
+/** A misspelt guard is as valid as a right one. Only the repository's own files and labels can tell them apart. */
+
+/** A list that is absent could not be read, and says nothing. */
+export interface Contents {
+  paths?: readonly string[];
+  labels?: readonly string[];
+}
+
+/** For a repository's own file: the layers above it speak of other repositories too. */
+export function idleGuards({ gate, checks = [] }: RepositoryConfig, { paths, labels }: Contents): string[] {
+  const files = { what: "file", names: paths, matcher: guardedPaths };
+  const guards = [
+    { key: "gate.protectedPaths", items: gate?.protectedPaths, ...files },
+    ...checks.map(({ name, when }) => ({ key: `\`when\` of the check ${name}`, items: when, ...files })),
+    { key: "gate.blockingLabels", items: gate?.blockingLabels, what: "label", names: labels, matcher: guardedLabels },
+  ];
+  return guards.flatMap(({ key, items = [], what, names, matcher }) =>
+    splitEntries(items)
+      .filter((entry) => names && !names.some(matcher([entry])))
+      .map((entry) => `${key} has ${JSON.stringify(entry)}, which matches no ${what} in the repository`),
+  );
+}
