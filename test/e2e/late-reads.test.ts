@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { MINUTE } from "../../shared/util/time.ts";
-import { marked, startShop } from "../support/shop.ts";
+import { checkNamed, marked, startShop } from "../support/shop.ts";
 
 /** Approvals and reviews, when GitHub moves on between two requests or shows a change late. */
 
@@ -177,4 +177,39 @@ it("withdraws a verdict when one read shows a push, and the next ones do not yet
   shop.github.intercept({ match: "POST /graphql", times: Infinity, before });
   for (const delivery of deliveries) await shop.during(() => shop.github.webhooks.post(delivery));
   expect(verdicts(pull)).toEqual(["DISMISSED"]);
+});
+
+/** A close or a reopening is delivered at once, and shown later. */
+async function showStateLate(shop, pull, change) {
+  const shown = ({ state, closedAt, timeline }) => ({ state, closedAt, timeline: [...timeline] });
+  const old = shown(pull.pull);
+  const deliveries = await shop.unheard(change);
+  const fresh = shown(pull.pull);
+  Object.assign(pull.pull, old);
+  catchUpSoon(shop, () => Object.assign(pull.pull, fresh));
+  for (const delivery of deliveries) await shop.during(() => shop.github.webhooks.post(delivery));
+}
+
+it("takes another's green check from a pull request whose reopening is shown late", async () => {
+  const shop = await startShop({ config: "checks: [{ name: schema, when: docs/db/, question: Does it change }]" });
+  const middle = await shop.repo.commit({ branch: "middle", files: { "docs/db/a.md": "BEHAVIOUR\n" } });
+  await shop.repo.setBranch("top", middle);
+  const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "x\n" } });
+  const first = await shop.open(undefined, { head });
+  await shop.during(() => first.close());
+  const other = await shop.open(undefined, { head, base: "middle" });
+  await shop.during(() => other.close());
+  expect(checkNamed(first, "Signalbox / schema").conclusion).toBe("success");
+  shop.clock.advance(MINUTE);
+  await showStateLate(shop, first, () => first.reopen());
+  expect(checkNamed(first, "Signalbox / schema").conclusion).toBe("failure");
+});
+
+it("frees our checks when the close of another at the commit is shown late", async () => {
+  const shop = await startShop({ config: "review: { enforce: true }\n" });
+  const pull = await shop.open(CLEAN);
+  const other = await shop.open(undefined, { head: pull.head, ...FORK });
+  expect(checkNamed(pull, "Signalbox review").conclusion).toBe("action_required");
+  await showStateLate(shop, other, () => other.close());
+  expect(checkNamed(pull, "Signalbox review").conclusion).toBe("success");
 });

@@ -5,6 +5,7 @@ import type { Operation, Proposal, ReviewState } from "../../core/gate/types.ts"
 import type { JobOf } from "../../core/jobs/jobs.ts";
 import type { Usage } from "../../core/model/types.ts";
 import type { CheckRun } from "../../core/pull/types.ts";
+import type { Verification } from "../../core/review/prompts/verify.ts";
 import type { Finding, Gap, GroupResult } from "../../core/review/types.ts";
 import type { SweepResult } from "../../core/sweep/types.ts";
 
@@ -168,9 +169,23 @@ export interface ReviewRun {
 
 export type Opinion = "first" | "second";
 
+/** The base whose guidance and passes the model followed, and their digest. The oldest records name none. */
+export interface GuidedBy {
+  base: string;
+  key: string;
+}
+
 export interface StoredGroupResult extends GroupResult {
   opinion: Opinion;
   at: number;
+  guidedBy?: GuidedBy;
+}
+
+export interface StoredVerification {
+  id: string;
+  verification: Verification;
+  at?: number;
+  guidedBy?: GuidedBy;
 }
 
 export interface PartFailure {

@@ -9,7 +9,6 @@ import { fullName } from "../../core/jobs/jobs.ts";
 import type { RunUsage } from "../../core/model/usage.ts";
 import type { BranchRules } from "../../core/pull/types.ts";
 import type { Lesson } from "../../core/review/lessons.ts";
-import type { Verification } from "../../core/review/prompts/verify.ts";
 import type { SweepResult } from "../../core/sweep/types.ts";
 import type { TrackedFinding } from "../../core/threads/types.ts";
 import { isoTime } from "../../util/time.ts";
@@ -45,7 +44,7 @@ export interface PullRecords {
   finishPart(runId: string, part: string): Promise<string[]>;
   partFailures: Collection<Records.PartFailure>;
   groupResults: Collection<Records.StoredGroupResult>;
-  verifications: Collection<{ id: string; verification: Verification }>;
+  verifications: Collection<Records.StoredVerification>;
   checkResults: Collection<CheckResult>;
   usage(run: Pick<RunRef, "runId" | "head">): Counter<Exclude<keyof RunUsage, "head">>;
   listUsage(): Promise<RunUsage[]>;

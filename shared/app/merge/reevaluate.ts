@@ -1,4 +1,5 @@
 import type { JobOf } from "../../core/jobs/jobs.ts";
+import { tellGateSoon } from "../pull/hints.ts";
 import { traceCommit } from "../pull/open-pull.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { isBurstGoingOn, putOffInBurst } from "./bursts.ts";
@@ -6,8 +7,19 @@ import { tellLines } from "./landing/watch-base.ts";
 import { describeProposal } from "./proposals.ts";
 import { refreshGate } from "./run-gate.ts";
 
-/** Something may have changed. A burst of hints costs one evaluation, since that one saw all that they announce. */
-export async function reevaluate(services: GitHubServices, job: Omit<JobOf<"evaluate">, "kind">): Promise<string> {
+type Hint = Omit<JobOf<"evaluate">, "kind">;
+
+/** Something may have changed. A read can trail a close or a reopening, and no other event follows those. */
+export async function reevaluate(services: GitHubServices, job: Hint): Promise<string> {
+  const message = await lookUnlessSeen(services, job);
+  if (job.isOpen === undefined) return message;
+  const current = await services.store.pull(job.pull).currentProposal.get();
+  if ((current?.proposal.state === "open") !== job.isOpen) await tellGateSoon(services, job.pull);
+  return message;
+}
+
+/** A burst of hints costs one evaluation, since that one saw all that they announce. */
+async function lookUnlessSeen(services: GitHubServices, job: Hint): Promise<string> {
   const { store } = services;
   const { pull: ref, head, receivedAt, attempt = 0 } = job;
   const state = await store.pull(ref).state.get();

@@ -12,7 +12,7 @@ import { Wait } from "../../util/errors.ts";
 import { requireOneBase } from "../pull/guards.ts";
 import { tellGate } from "../pull/hints.ts";
 import type { BareContext, PullContext } from "../pull/open-pull.ts";
-import { openPull, withConfig } from "../pull/open-pull.ts";
+import { openPull, standingReview, withConfig } from "../pull/open-pull.ts";
 import { showSharedChecks, tellOthersAt } from "../pull/shared-checks.ts";
 import { changeGateState } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
@@ -170,10 +170,20 @@ async function catchUp(bare: BareContext, earlier: StoredProposal | undefined): 
   const context = await withConfig(bare);
   const { head: lastHead = pull.head } = (await records.currentProposal.get())?.proposal ?? {};
   if (lastHead !== pull.head) await tellOthersAt(services, ref, lastHead);
-  const wasRetargeted = earlier && (earlier.baseKey ?? digest(earlier.proposal.base)) !== baseKeyOf(pull);
-  await showSharedChecks(context, { wasRetargeted });
+  await showSharedChecks(context, { wasRetargeted: await mayShowOtherBase(context, earlier) });
   if (pull.state === "merged" && earlier?.proposal.state !== "merged") await noticeRevert(context);
   return context;
+}
+
+/** The old base's review can publish before our first look, or after the one that saw the retarget. */
+async function mayShowOtherBase(
+  { pull, records, state }: PullContext,
+  earlier: StoredProposal | undefined,
+): Promise<boolean> {
+  if (earlier && (earlier.baseKey ?? digest(earlier.proposal.base)) !== baseKeyOf(pull)) return true;
+  return (
+    pull.retarget !== undefined && ((await standingReview(records, state, pull))?.status ?? "running") === "running"
+  );
 }
 
 async function closeOut(context: PullContext, earlier: StoredProposal): Promise<GateRun> {
@@ -219,7 +229,7 @@ async function conclude(
     await askForBrief(context, result);
     await askForMissingReview(context, result, reviewGrace);
     if (mayPrepare) await prepareToLand(context, result.facts, result.rails);
-  }
+  } else await tellOthersAt(context.services, context.ref, pull.head);
   const waitsInLine =
     mandate?.sweepId && (!wasAuto || (result.facts.standing && awaitedBy(result.facts, result.rails, true)));
   await settlePlace(context, waitsInLine ? pull.base : undefined);

@@ -11,7 +11,7 @@ import type { Bundle, Gap } from "../../core/review/types.ts";
 import type { VerificationMemory } from "../../core/review/verify.ts";
 import { plural } from "../../util/text.ts";
 import { addToTimeline } from "../pull/open-pull.ts";
-import { usableResults } from "./prepare.ts";
+import { guidedBy, usableResults, usableVerification } from "./reuse.ts";
 import { currentRun, type RunOutcome, runData } from "./run-data.ts";
 import { asSecondOpinion, type ModelServices, withPatientModel } from "./run-model.ts";
 import { secondOpinion } from "./second-opinion.ts";
@@ -62,19 +62,20 @@ async function buildOutcome(
       return { ...finding, ...places.find(({ id }) => id === finding.id), ...audited };
     });
 
+  const reuse = { guidedBy: guidedBy(run.base, input.bundle), since: run.request.fullSince };
   function memoryOf(opinion: Opinion): VerificationMemory {
     return {
-      get: (key) => verified.find(({ id }) => id === `${opinion}#${key}`)?.verification,
+      get: (key) => usableVerification(verified, `${opinion}#${key}`, reuse),
       put(key, verification) {
         const id = `${opinion}#${key}`;
-        return records.verifications.at(id).put({ id, verification });
+        const at = Math.max(services.now(), run.startedAt);
+        return records.verifications.at(id).put({ id, verification, at, guidedBy: reuse.guidedBy });
       },
     };
   }
 
   const bundle: Bundle = { ...input.bundle, known };
-  const { fullSince } = run.request;
-  const results = usableResults(stored, "first", fullSince);
+  const results = usableResults(stored, "first", reuse);
   const codebase = codebaseOf(bundle, () => data.get("snapshot"));
   const { findings, suppressed, gaps } = await dedupeFindings(
     { model, codebase, lessons, memory: memoryOf("first") },
@@ -88,7 +89,7 @@ async function buildOutcome(
         { model: asSecondOpinion(model), codebase, lessons, memory: memoryOf("second") },
         bundle,
         findings,
-        usableResults(stored, "second", fullSince),
+        usableResults(stored, "second", reuse),
       )
     : undefined;
   const partGaps = failures.filter(({ opinion }) => opinion === "first").map(({ gap }) => gap);

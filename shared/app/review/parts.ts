@@ -12,6 +12,7 @@ import { digest } from "../../util/digest.ts";
 import { Gone } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
 import type { Services } from "../runtime/services.ts";
+import { guidedBy } from "./reuse.ts";
 import { currentRun, type RunInput, runData } from "./run-data.ts";
 import { asSecondOpinion, type ModelServices, withPatientModel } from "./run-model.ts";
 
@@ -42,9 +43,11 @@ async function reviewOneGroup(
   if (!group) throw new Error(`the run has no part named ${job.part}`);
   const { opinion } = group;
   const records = services.store.pull(job.pull);
+  const guided = guidedBy(run.base, bundle);
   const stored = records.groupResults.at(
     digest(
       opinion,
+      guided.key,
       filesOf(bundle, group).map(({ patchKey }) => patchKey),
     ),
   );
@@ -56,7 +59,7 @@ async function reviewOneGroup(
     await records.partFailures.at(`${run.id}#${job.part}`).put({ runId: run.id, opinion, gap: result });
     return `not reviewed: ${result.reason}`;
   }
-  await stored.put({ ...result, opinion, at: Math.max(services.now(), run.startedAt) });
+  await stored.put({ ...result, opinion, guidedBy: guided, at: Math.max(services.now(), run.startedAt) });
   return `${plural(group.paths.length, "file")} reviewed, ${plural(result.candidates.length, "candidate")}`;
 }
 

@@ -20,6 +20,7 @@ import { indexComments, selectAuditCases } from "../../core/threads/cases.ts";
 import { messageOf, Wait } from "../../util/errors.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { editedConfigProblems } from "./not-run.ts";
+import { guidedBy, type Reuse, usableResults, usableVerification } from "./reuse.ts";
 import { type RunInput, runData } from "./run-data.ts";
 import { type ModelServices, meteredModel } from "./run-model.ts";
 import { raisesOnlyBlockers } from "./verdicts.ts";
@@ -28,13 +29,6 @@ interface Preparation {
   source: ChangeSource;
   run: RunRef;
   fullSince?: number;
-}
-
-/** Oldest first, as dedupe wants them. */
-export function usableResults(stored: readonly StoredGroupResult[], opinion: Opinion, since = 0): StoredGroupResult[] {
-  return stored
-    .filter((result) => result.opinion === opinion && result.at >= since)
-    .sort((one, other) => one.at - other.at);
 }
 
 /** Stores all that the model stages need, and answers the parts that have work to do. */
@@ -55,12 +49,14 @@ export async function prepareRun(
   bundle.comments = indexComments(pull);
   if (raisesOnlyBlockers(pull)) bundle.config.review = { ...bundle.config.review, minSeverity: "blocker" };
 
+  const reuse = { guidedBy: guidedBy(pull.base, bundle), since: fullSince };
+  const results = usableResults(stored, "first", reuse);
   function unreviewed(opinion: Opinion): ReviewFile[] {
-    const covered = resultsByFile(bundle, usableResults(stored, opinion, fullSince));
+    const covered = resultsByFile(bundle, usableResults(stored, opinion, reuse));
     return bundle.files.filter((file) => !covered.has(file));
   }
   const pushed = unreviewed("first");
-  if (fullSince === undefined) await markReviewedLines(services, context, pushed, usableResults(stored, "first"));
+  if (fullSince === undefined) await markReviewedLines(services, context, pushed, results);
   const wantsSecondOpinion = hasLabel(pull, SECOND_OPINION_LABEL);
 
   const access = new Map<string, boolean>();
@@ -79,7 +75,7 @@ export async function prepareRun(
       opinion: "second" as const,
     })),
   ];
-  if (planned.length > 0 || (await awaitsVerifying(context, bundle, usableResults(stored, "first", fullSince)))) {
+  if (planned.length > 0 || (await awaitsVerifying(context, bundle, results, reuse))) {
     const snapshot = await trySnapshot(context, bundle);
     if (snapshot) await data.put("snapshot", snapshot);
   }
@@ -127,6 +123,7 @@ async function awaitsVerifying(
   { services, ref, records }: PullContext,
   bundle: Bundle,
   results: StoredGroupResult[],
+  reuse: Reuse,
 ): Promise<boolean> {
   const contenders = withoutRepeats(bundle, results);
   if (contenders.length === 0) return false;
@@ -136,7 +133,7 @@ async function awaitsVerifying(
   ]);
   return contenders
     .filter(({ finding }) => finding.severity === "blocker" || !declinedBefore(lessons, finding))
-    .some((contender) => !verified.some(({ id }) => id === `first#${verificationKey(contender)}`));
+    .some((contender) => !usableVerification(verified, `first#${verificationKey(contender)}`, reuse));
 }
 
 /** Without a snapshot the review goes on, and its tools see only the changed files. */

@@ -66,6 +66,8 @@ const jobSchema = z.discriminatedUnion("kind", [
     isAfterLull: z.boolean().optional(),
     /** Needed only if an approval of ours may stand. */
     isForApproval: z.boolean().optional(),
+    /** What a close or a reopening announced. */
+    isOpen: z.boolean().optional(),
   }),
   job("evaluate-commit", { repository, sha, receivedAt: z.number(), attempt: z.int().optional() }),
   // `sha` is the commit whose checks changed, if an event prompted it.

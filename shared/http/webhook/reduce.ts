@@ -69,6 +69,7 @@ export function reduceEvent(event: string, payload: Payload, receiver: Receiver)
     pull,
     receivedAt: receiver.now,
     head: payload.pull_request?.head?.sha,
+    ...((action === "closed" || action === "reopened") && { isOpen: action === "reopened" }),
   };
 
   switch (event) {
