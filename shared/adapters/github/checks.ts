@@ -68,10 +68,8 @@ export async function readChecks(
     const mayBeRun = areHidden || (status === "COMPLETED" && !holdsOnlyPosted(suite, listed));
     return workflowRun || (mayBeRun && app?.slug === "github-actions");
   });
-  const apps = suites.filter(
-    ({ app }) => app?.slug !== "github-actions" && !sameLogin(`${app?.slug}[bot]`, client.self),
-  );
-  const unlisted = await unlistedJobs(client, sha, [...new Set([...workflows, ...apps])], listed);
+  const foreign = suites.filter(({ app }) => !sameLogin(`${app?.slug}[bot]`, client.self));
+  const unlisted = await unlistedJobs(client, sha, foreign, listed);
   const jobs = [...listed, ...unlisted].map((job) => inPlaceOfOriginal(job, unlisted));
   // A job that GitHub counts, and lists nowhere, may have failed.
   const runs = workflows.map((suite) =>
@@ -81,7 +79,7 @@ export async function readChecks(
   return [
     ...jobs.map((job): Check => (askedAgain.includes(job.suite ?? 0) ? { ...job, isAskedAgain: true } : job)),
     ...runs,
-  ].map((check) => withCancellation(check, runs));
+  ].map((check) => withRerun(withCancellation(check, runs), jobs));
 }
 
 /** A job in a cancelled run can fail, be skipped or stay queued for that reason alone. */
@@ -89,6 +87,15 @@ function withCancellation(check: Check, runs: readonly Check[]): Check {
   const run = check.isEarlierAttempt ? undefined : runs.find(({ suite }) => suite === check.suite);
   const cancelled = [run, check].find((one) => one?.state === "cancelled");
   return cancelled ? { ...check, cancelledAt: cancelled.until ?? Number.MAX_SAFE_INTEGER } : check;
+}
+
+function withRerun(check: Check, jobs: readonly Check[]): Check {
+  if (check.isEarlierAttempt || check.state === "passed" || check.state === "skipped") return check;
+  const own = jobs.filter(({ suite, isPosted }) => suite === check.suite && !isPosted);
+  if (!own.some(({ isEarlierAttempt }) => isEarlierAttempt)) return check;
+  const newest = own.filter(({ isEarlierAttempt }) => !isEarlierAttempt);
+  const starts = newest.flatMap(({ startedAt, until }) => startedAt ?? until ?? []);
+  return { ...check, rerunAt: starts.length > 0 ? Math.max(...starts) : Number.MAX_SAFE_INTEGER };
 }
 
 /** "Re-run failed jobs" lists the passed ones again, with new ids and their old times. They are no newer for that. */

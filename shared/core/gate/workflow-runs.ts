@@ -20,6 +20,8 @@ export function isCutShort({ state, cancelledAt, isEarlierAttempt }: Check): boo
 export function follows(run: Check, other: Check): boolean {
   const { producer, suite = 0, since, until = Infinity, startedAt = until } = run;
   if (suite === other.suite) return other.isEarlierAttempt === true;
+  // A rerun keeps its run's place in the order, though it may start after later runs have ended.
+  if (until < (other.rerunAt ?? 0)) return false;
   const isRival =
     other.cancelledAt !== undefined && since >= other.since - SAME_START && startedAt >= other.cancelledAt;
   return producer === other.producer && (isRival || suite > (other.suite ?? Infinity));

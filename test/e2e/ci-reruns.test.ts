@@ -1,0 +1,57 @@
+import { expect, it } from "vitest";
+import { MINUTE } from "../../shared/util/time.ts";
+import { holds, startShop } from "../support/shop.ts";
+
+/** Running CI again on a commit that already has results. */
+
+const AUTO = { autonomy: "auto" };
+const DOCS = { files: { "docs/a.md": "x\n" } };
+
+/** Two runs pass, and then the first is run again and ends badly. GitHub calls a timeout a cancellation. */
+async function rerunOlder(conclusion, name) {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open(DOCS.files);
+  shop.clock.advance(MINUTE);
+  pull.setCheck({ suite: "later" });
+  shop.clock.advance(10 * MINUTE);
+  pull.setSuite({ rerun: true, status: "in_progress" });
+  if (name) pull.setCheck({ name, status: "in_progress" });
+  shop.clock.advance(30 * MINUTE);
+  if (name) pull.setCheck({ name, conclusion });
+  pull.setSuite({ conclusion });
+  return { shop, pull };
+}
+
+it.each([
+  ["failure", "test"],
+  ["cancelled", "test"],
+  ["startup_failure", undefined],
+])("lets no run that had already ended make up for a rerun that ends in %s", async (conclusion, name) => {
+  const { shop, pull } = await rerunOlder(conclusion, name);
+  expect([holds(await shop.post(pull, "expedite", AUTO)).checks, pull.merged]).toEqual(["fail", false]);
+  shop.clock.advance(MINUTE);
+  const mending = name ? { suite: "latest" } : {};
+  pull.setSuite({ ...mending, rerun: !name, status: "in_progress" });
+  pull.setCheck(mending);
+  pull.setSuite({ ...mending, conclusion: "success" });
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
+});
+
+it.each([
+  ["an App", { app: "circle" }, {}],
+  ["a workflow, in a suite with no run", { workflow: "" }, { posted: true }],
+])("keeps a failure that was posted by %s, when its suite is asked to run again", async (_name, suite, how) => {
+  const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["coverage"] } } } });
+  const pull = await shop.repo.openPullRequest(DOCS);
+  pull.setStatus({ context: "licence", state: "success" });
+  await shop.during(() => pull.setCheck({ ...suite, ...how, conclusion: "failure" }));
+  shop.clock.advance(10 * MINUTE);
+  pull.setSuite({ ...suite, status: "queued", rerun: true });
+  expect(holds(await shop.post(pull, "what-if")).checks).toBeDefined();
+  pull.setSuite({ ...suite, status: "in_progress" });
+  pull.setCheck({ ...suite, ...how, name: "coverage", status: "in_progress" });
+  pull.setCheck({ ...suite, ...how, conclusion: "skipped" });
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(false);
+});
