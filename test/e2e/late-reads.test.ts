@@ -213,3 +213,15 @@ it("frees our checks when the close of another at the commit is shown late", asy
   await showStateLate(shop, other, () => other.close());
   expect(checkNamed(pull, "Signalbox review").conclusion).toBe("success");
 });
+
+it("reviews no unseen push at its author's label, in a fork that is older than the installation", async () => {
+  const shop = await startShop();
+  await shop.unheard(() => shop.repo.openPullRequest({ files: CLEAN, fork: true, author: "contributor" }));
+  const [pull] = shop.repo.pulls;
+  shop.clock.advance(10 * MINUTE);
+  const { calls } = await shop.during(async () => {
+    await pull.push({ files: { "src/c.js": "unseen();\n" }, author: "outsider" });
+    pull.label("ai-review", "contributor");
+  });
+  expect(calls).toEqual([]);
+});

@@ -35,6 +35,7 @@ import type { ModelServices } from "./run-model.ts";
 import { claimPanelRole, mayGiveVerdict, OWN_REVIEWER } from "./verdicts.ts";
 
 const RUNNING_WAIT_SECONDS = 20;
+const LABELLED_AT_OPENING_WITHIN = 10_000;
 
 /** Pins the head, works out what is new since the last run, and fans out. */
 export async function planReview(services: GitHubServices & ModelServices, job: JobOf<"review">): Promise<string> {
@@ -146,13 +147,14 @@ async function trustForkIfAsked(
 
 /** A label's delivery names the head of that moment, which may have been pushed since the page was loaded. */
 async function labelledWhatWasSeen(context: PullContext, login: string): Promise<boolean> {
-  const { client, pull, state } = context;
-  // A label can come with the opening. Later, others may have pushed to the author's fork.
-  if (sameLogin(pull.author.login, login) && !state.seen?.hasMoved) return true;
+  const { client, pull, state, readAt } = context;
   const added = (await readLabelings(client, pull.number)).findLast(
     ({ actor, name }) =>
       sameLogin(actor.login, login) && [VERDICT_LABEL, SECOND_OPINION_LABEL].includes(name.toLowerCase()),
   );
+  // A label can come with the opening. Later, others may have pushed to the author's fork.
+  const cameWithOpening = (added?.at ?? readAt) <= Date.parse(pull.createdAt) + LABELLED_AT_OPENING_WITHIN;
+  if (cameWithOpening && sameLogin(pull.author.login, login) && !state.seen?.hasMoved) return true;
   return added !== undefined && wasSeenBefore(context, added.at);
 }
 
