@@ -9,8 +9,12 @@ const BETWEEN_ENTRIES = /\n|[,;](?![^{]*\})/;
 export function splitEntries(items: readonly string[]): string[] {
   return items
     .flatMap((item) => item.replace(/(^|\s)#(?=\s|$).*/g, "").split(BETWEEN_ENTRIES))
-    .map((entry) => unquoted(entry.trim().replace(/^- +/, "")))
+    .map((entry) => unquoted(withoutDash(entry)))
     .filter(Boolean);
+}
+
+function withoutDash(line: string): string {
+  return line.trim().replace(/^- +/, "");
 }
 
 function unquoted(entry: string): string {
@@ -20,11 +24,11 @@ function unquoted(entry: string): string {
 /** Each entry, and what it is without its layout: a bullet, a comment, spaces inside `{a, b}`, or folders side by side. */
 export function spellings(items: readonly string[]): string[] {
   // A line may be one path with a comma in it.
-  const lines = items.flatMap((item) => (item.includes("\n") ? item.split("\n").map((line) => line.trim()) : []));
+  const lines = items.flatMap((item) => (item.includes("\n") ? item.split("\n").map(withoutDash) : []));
   return [...splitEntries(items), ...lines.filter((line) => /^[^#]*[,;]/.test(line))].flatMap((entry) => [
     entry,
     ...entry
-      .replace(/^(-|\*\s+)|\s+#.*/g, "")
+      .replace(/^(-|([*+]|\d+[.)])\s+)|\s+#.*/g, "")
       .replace(/\s*,\s*|(?<=\{)\s+|\s+(?=\})/g, (gap) => gap.trim())
       .split(/(?<=\/\**)\s+/)
       .map(unquoted)

@@ -46,7 +46,7 @@ export function guardedPaths(items: readonly string[]): (path: string) => boolea
     entries
       .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
       // `.sql` can be an extension.
-      .flatMap((entry) => [entry, entry.replace(/^(?=(\.\w+)+$)/, "*")])
+      .flatMap((entry) => [entry, entry.replace(/^(?=\.[\w.{,}]+$)/, "*")])
       // In a workflow's filter, `x?` is an optional letter.
       .flatMap((entry) => [entry, entry.replace(/([\p{L}\p{N}])\?/gu, "{$1,}")])
       // Brackets can be part of a name, as in `app/[...slug]/`.
@@ -118,7 +118,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
 export function guardedLabels(items: readonly string[]): (label: string) => boolean {
   const written = [...items, ...spellings(items)];
   // `blocked:` and `do-not-merge/` each name a family of labels.
-  const texts = written.map((entry) => foldLabel(entry).replace(/(?<=:)$/, "*"));
+  const texts = written.map((entry) => foldLabel(entry.replace(/(?<=[/:])$/, "*")));
   const globs = written
     .flatMap((entry) => [entry, entry.replace(/^[[(]|[\])]$/g, "")])
     .map((entry) => foldLabel(entry.trim().replace(/,\s+/g, ",")))
@@ -131,6 +131,5 @@ function foldLabel(label: string): string {
   return label
     .normalize()
     .replaceAll("\ufe0f", "")
-    .replace(/[-_.\s]+/g, "-")
-    .replace(/(?<=[\p{L}\p{N}])-?[:/]+-?/gu, ":");
+    .replace(/[-_.:/\s]+/g, "-");
 }

@@ -19,12 +19,12 @@ const OTHER_SYNTAX = {
   path: [
     /^\/?[!^]|\$\/?$/, // an exception, or a regular expression's anchor
     /^[-~]|^\.$|(^|\/)\.\.(\/|$)|\/\/|:\S/, // an option, a URL, or a place that may be outside the repository
-    /[<>]|\{[^,}]*\}|\/\.{3}\/./, // a placeholder
+    /[<>]|\$[A-Z_]{2,}(\/|$)|\{[^,}]*\}|\/\.{3}\/./, // a placeholder
     /\{[^}]*[/{"']/, // braces that `alternatives` could not take apart
     /\*{3}|\/#/, // a slip in a wildcard, or a comment
     /\s.*\s@/, // a line of CODEOWNERS, with a space in its path
   ],
-  name: [/^[/^!]|\$$|[\\#]/],
+  name: [/^[/^!]|\$$|[\\#]/, /\{[^}]*\w[@=<>~^]/],
   label: [/^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/, /^\['|\{[^,}]*\}/, QUOTED_WORDS],
 };
 

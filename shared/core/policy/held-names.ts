@@ -6,6 +6,11 @@ import type { Bump } from "../dependencies/types.ts";
 
 type Named = Pick<Bump, "ecosystem" | "name">;
 
+/** Such as `org.example:widget` or `Example4.{Widget,Gadget}`, unlike `react`, `node:22.1` or `@types/node`. */
+const DOTTED_NAME = /^[^/@=<>~^]*([a-z]\d*|[*?}\]])[.:][a-z*?{[]/i;
+/** A Go module, an image or another ecosystem's package. */
+const OTHER_ADDRESS = /^([^/]*\.(com|org|io|in|dev|net|example)(:\d+)?|pkg:(?!maven|nuget)\w+|\w+:@[^/]*)\//i;
+
 /** A Maven or MSBuild property stands in its name, so the package is unknown. */
 export function isUnnamed({ ecosystem, name }: Named): boolean {
   if (ecosystem === "maven") return !name.includes(":") || name.includes("${");
@@ -14,10 +19,7 @@ export function isUnnamed({ ecosystem, name }: Named): boolean {
 
 export function heldNames(items: readonly string[]): (bump: Named) => boolean {
   const isListed = guardedNames(items);
-  // Such as `org.example:widget` or `Example4.Widget`, unlike `react` or `@types/node`.
-  const hasDottedName = splitEntries(items).some((entry) =>
-    /^(pkg:(maven|nuget)\/|[^/@=<>~^]*[a-z]\d*[.:][a-z*][^/]*$)/i.test(entry),
-  );
+  const hasDottedName = splitEntries(items).some((entry) => DOTTED_NAME.test(entry) && !OTHER_ADDRESS.test(entry));
   function isInProperty(name: string): boolean {
     const rest = name.replace(/[._-]?(package)?version[._-]?/gi, "");
     return [rest, ...rest.split("."), ...rest.split(/[\W_]+/)].some(isListed);

@@ -43,7 +43,8 @@ it("reads `**` before a name as GitHub Actions does", () => {
 });
 
 it("reads a bare extension as every file that has it", () => {
-  expect(["docs/a.rst", "docs/a.md"].map(guardedPaths([".rst"]))).toEqual([true, false]);
+  for (const entry of [".rst", ".{rst,adoc}"])
+    expect(["docs/a.rst", "docs/a.md"].map(guardedPaths([entry]))).toEqual([true, false]);
 });
 
 it("keeps a glob for hidden files to those", () => {
@@ -116,9 +117,12 @@ it.each([
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
 });
 
-it.each(["pkg:npm/%40types/node", "alpha#pinned", "!alpha", "@types/(.*)"])("calls the name %s unclear", (entry) => {
-  expect(unclearEntry([entry], "name")).toBe(entry);
-});
+it.each(["pkg:npm/%40types/node", "alpha#pinned", "!alpha", "@types/(.*)", "{react@18,vue@3}"])(
+  "calls the name %s unclear",
+  (entry) => {
+    expect(unclearEntry([entry], "name")).toBe(entry);
+  },
+);
 
 it.each([
   ["docs/legal|docs/hr", true],
@@ -133,6 +137,8 @@ it.each([
   ["docs/legal/# lawyers", true],
   ["docs/{lang}/legal/", true],
   ["docs/.../legal/", true],
+  ["docs/$LANG/legal/", true],
+  ["app/routes/$id/", false],
   ["docs/{'legal','hr'}/", true],
   ["docs/Legal Terms @acme/legal", true],
   ['["docs/Legal Terms/"]', true],
@@ -170,10 +176,31 @@ it.each([
   ["do-not-merge/", "do-not-merge/hold"],
   ["on hold?", "On_Hold?"],
   ["⚠\ufe0f hold", "⚠ hold"],
-  ...["[Hh]old", "hol?", "[wip, hold]", "-hold", "* hold", "hold #not ready"].map((entry) => [entry, "hold"]),
+  ...["[Hh]old", "hol?", "[wip, hold]", "-hold", "* hold", "+ hold", "1. hold", "hold #not ready"].map((entry) => [
+    entry,
+    "hold",
+  ]),
 ])("blocks with %s the label %s, and no other", (entry, label) => {
   expect([label, "docs", "merge"].map(guardedLabels([entry]))).toEqual([true, false, false]);
 });
+
+it.each(["status: on hold", "do-not-merge/hold", "team::a.b_c"])(
+  "blocks %s with a glob for any stretch of it",
+  (label) => {
+    const globs = [...label].flatMap((_, from) =>
+      [...label.slice(from)].flatMap((_, length) => {
+        const [before, stretch, after] = [
+          label.slice(0, from),
+          label.slice(from, from + length + 1),
+          label.slice(from + length + 1),
+        ];
+        return /^[a-z](.*[a-z])?$/.test(stretch) ? [`${before}*${after}`, `${before}{${stretch},zz}${after}`] : [];
+      }),
+    );
+    expect(globs.length).toBeGreaterThan(50);
+    expect(globs.filter((glob) => !unclearLabel([glob]) && !guardedLabels([glob])(label))).toEqual([]);
+  },
+);
 
 it.each(["docs/legal/ # the lawyers docs/hr/\n", "(docs/legal/, docs/hr/)", "docs/(legal,hr)/"])(
   "cannot tell what %j lists",
@@ -233,7 +260,7 @@ it.each([
 });
 
 it.each(["docs/Qualité, sécurité.md", "docs/Terms;Conditions.md"])("guards %s on a line of its own", (path) => {
-  expect(guardedPaths([`docs/hr/\n${path}\n`])(path)).toBe(true);
+  for (const dash of ["", "- "]) expect(guardedPaths([`${dash}docs/hr/\n${dash}${path}\n`])(path)).toBe(true);
 });
 
 it.each(["helper-agent", "other, helper-agent", "*-agent", "@helper-*"])(
@@ -280,7 +307,10 @@ it.each([
   ["Auth0.ManagementApi", "nuget", "Auth0ManagementApiPackageVersion", true],
   ["pkg:maven/org.slf4j/slf4j-api", "maven", "slf4j.version", true],
   ["guava", "maven", "dep.guava.version", true],
-  ["react", "maven", "dep.guava.version", false],
+  ["io.{netty,grpc}:*", "maven", "transport.version", true],
+  ["io.netty/netty-handler", "maven", "transport.version", true],
+  ["Microsoft.{Extensions,AspNetCore}.*", "nuget", "LoggingPackageVersion", true],
+  ...["react", "node:22.1", "go.example/a/b", "pkg:npm/react"].map((entry) => [entry, "maven", "guava.version", false]),
 ])("lets %s hold the %s property %s: %s", (entry, ecosystem, name, isHeld) => {
   expect(heldNames([entry])({ ecosystem, name })).toBe(isHeld);
 });
