@@ -1,6 +1,6 @@
 import { expect, it } from "vitest";
 import { MINUTE } from "../../shared/util/time.ts";
-import { holds, startShop } from "../support/shop.ts";
+import { holds, reasonOf, startShop } from "../support/shop.ts";
 
 /** Running CI again on a commit that already has results. */
 
@@ -54,4 +54,66 @@ it.each([
   pull.setCheck({ ...suite, ...how, conclusion: "skipped" });
   await shop.post(pull, "expedite", AUTO);
   expect(pull.merged).toBe(false);
+});
+
+const lint = { name: "lint" };
+const later = { suite: "later" };
+
+function pass(pull, run = {}) {
+  pull.setCheck({ ...lint, ...run });
+  pull.setCheck(run);
+  pull.setSuite({ ...run, conclusion: "success" });
+}
+
+function rerunUntilTimeout(shop, pull) {
+  shop.clock.advance(10 * MINUTE);
+  pull.setSuite({ rerun: true, status: "in_progress" });
+  pull.setCheck(lint);
+  pull.setCheck({ status: "in_progress" });
+  shop.clock.advance(30 * MINUTE);
+  pull.setCheck({ conclusion: "cancelled" });
+  pull.setSuite({ conclusion: "cancelled" });
+  shop.clock.advance(MINUTE);
+}
+
+it.each([
+  [
+    "its first attempt had no job",
+    (shop, pull) => {
+      pull.setSuite({ conclusion: "action_required" });
+      pass(pull, later);
+      rerunUntilTimeout(shop, pull);
+    },
+  ],
+  [
+    "the next rerun skips the job",
+    (shop, pull) => {
+      pass(pull);
+      pass(pull, later);
+      rerunUntilTimeout(shop, pull);
+      pull.setSuite({ rerun: true, status: "in_progress" });
+      pull.setCheck(lint);
+      pull.setCheck({ conclusion: "skipped" });
+      pull.setSuite({ conclusion: "success" });
+    },
+  ],
+  [
+    "that pass is listed again",
+    (shop, pull) => {
+      const newestTest = () => pull.pull.repository.checkRuns.findLast(({ name }) => name === "test");
+      pass(pull);
+      pull.setCheck(later);
+      pull.setCheck({ ...lint, ...later, conclusion: "failure" });
+      const { startedAt, completedAt } = newestTest();
+      rerunUntilTimeout(shop, pull);
+      pull.setSuite({ ...later, rerun: true, status: "in_progress" });
+      pass(pull, later);
+      Object.assign(newestTest(), { startedAt, completedAt });
+    },
+  ],
+])("lets no old pass clear a rerun's timeout, when %s", async (_name, history) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest(DOCS);
+  history(shop, pull);
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toMatch(/^failing: .*test/);
 });

@@ -148,6 +148,7 @@ export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
   const endedAt = Math.max(Date.parse(createdAt), ...own.flatMap(({ until }) => until ?? []));
   const isLeftUnfinished = own.some(({ state, isEarlierAttempt }) => state === "pending" && !isEarlierAttempt);
   const starts = own.flatMap(({ isEarlierAttempt, startedAt }) => (!isEarlierAttempt && startedAt) || []);
+  const isEmptyRerun = own.length > 0 && own.every(({ isEarlierAttempt }) => isEarlierAttempt);
   const name = workflowRun?.workflow.name ?? "a workflow";
   return {
     kind: "workflow",
@@ -156,6 +157,7 @@ export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
     attempt,
     until: status === "COMPLETED" && !isLeftUnfinished ? endedAt : undefined,
     startedAt: starts.length > 0 ? Math.min(...starts) : undefined,
+    lastJobAt: isEmptyRerun ? Number.MAX_SAFE_INTEGER : Math.max(0, ...starts),
     state: stateOf(raw),
     url: workflowRun?.url,
   };

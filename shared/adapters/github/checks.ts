@@ -79,7 +79,7 @@ export async function readChecks(
   return [
     ...jobs.map((job): Check => (askedAgain.includes(job.suite ?? 0) ? { ...job, isAskedAgain: true } : job)),
     ...runs,
-  ].map((check) => withRerun(withCancellation(check, runs), jobs));
+  ].map((check) => withCancellation(check, runs));
 }
 
 /** A job in a cancelled run can fail, be skipped or stay queued for that reason alone. */
@@ -87,15 +87,6 @@ function withCancellation(check: Check, runs: readonly Check[]): Check {
   const run = check.isEarlierAttempt ? undefined : runs.find(({ suite }) => suite === check.suite);
   const cancelled = [run, check].find((one) => one?.state === "cancelled");
   return cancelled ? { ...check, cancelledAt: cancelled.until ?? Number.MAX_SAFE_INTEGER } : check;
-}
-
-function withRerun(check: Check, jobs: readonly Check[]): Check {
-  if (check.isEarlierAttempt || check.state === "passed" || check.state === "skipped") return check;
-  const own = jobs.filter(({ suite, isPosted }) => suite === check.suite && !isPosted);
-  if (!own.some(({ isEarlierAttempt }) => isEarlierAttempt)) return check;
-  const newest = own.filter(({ isEarlierAttempt }) => !isEarlierAttempt);
-  const starts = newest.flatMap(({ startedAt, until }) => startedAt ?? until ?? []);
-  return { ...check, rerunAt: starts.length > 0 ? Math.max(...starts) : Number.MAX_SAFE_INTEGER };
 }
 
 /** "Re-run failed jobs" lists the passed ones again, with new ids and their old times. They are no newer for that. */

@@ -20,11 +20,15 @@ export function isCutShort({ state, cancelledAt, isEarlierAttempt }: Check): boo
 export function follows(run: Check, other: Check): boolean {
   const { producer, suite = 0, since, until = Infinity, startedAt = until } = run;
   if (suite === other.suite) return other.isEarlierAttempt === true;
-  // A rerun keeps its run's place in the order, though it may start after later runs have ended.
-  if (until < (other.rerunAt ?? 0)) return false;
+  if (endedBefore(run, other)) return false;
   const isRival =
     other.cancelledAt !== undefined && since >= other.since - SAME_START && startedAt >= other.cancelledAt;
   return producer === other.producer && (isRival || suite > (other.suite ?? Infinity));
+}
+
+/** A rerun keeps its run's place in the order, though it may start after later runs have ended. */
+function endedBefore({ until = Infinity }: Check, { startedAt = 0, lastJobAt = startedAt }: Check): boolean {
+  return until < lastJobAt - SAME_START;
 }
 
 /** Whether a failed or cancelled run has nothing to say beyond what jobs show. */
@@ -56,7 +60,7 @@ export function passesSince(job: Check, checks: readonly Check[]): Check[] {
       pass.state === "passed" &&
       isSameJob(pass, job) &&
       suites.includes(pass.suite) &&
-      (pass.attempt > job.attempt || (isCutShort(job) && pass.suite !== job.suite)),
+      (pass.attempt > job.attempt || (isCutShort(job) && pass.suite !== job.suite && !endedBefore(pass, job))),
   );
 }
 

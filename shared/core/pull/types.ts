@@ -110,8 +110,8 @@ export interface Check {
   until?: number;
   /** Of a cancelled workflow run, or a job in one: when its last job ended, which may be never. Of any other cancelled job, its own end. */
   cancelledAt?: number;
-  /** Of a rerun or a job in one, unless it passed or was skipped: when its last job started, which may be never. */
-  rerunAt?: number;
+  /** Of a workflow run: when its last job started. Never, if it is a rerun that has none. */
+  lastJobAt?: number;
   /** Of a job, or of the first job in a workflow run's newest attempt. */
   startedAt?: number;
   /** `skipped` covers GitHub's `neutral` too: it gave no verdict. */

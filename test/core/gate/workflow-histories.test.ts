@@ -34,7 +34,8 @@ function jobsOf(workflow, { cancelledAt, showsUnstarted, results }) {
 
 function play(workflow, history) {
   const [runs, jobs] = [[], []];
-  for (const plan of history) {
+  for (const [index, plan] of history.entries()) {
+    const now = (index + 1) * 100_000;
     const attempt = runs.length + jobs.length + 1;
     const since = (runs.at(-1)?.since ?? 0) + plan.gap;
     const run = runs[plan.rerunOf] ?? {
@@ -53,6 +54,7 @@ function play(workflow, history) {
     const ended = ["failed", "passed", "skipped"].find((state) => states.includes(state));
     run.state = plan.cancelledAt < JOBS.length ? "cancelled" : ended;
     run.cancelledAt = run.state === "cancelled" ? since : undefined;
+    Object.assign(run, { startedAt: now, lastJobAt: now, until: now });
     for (const job of made) jobs.push({ ...run, kind: "run", ...job, attempt: runs.length + jobs.length + 1 });
   }
   const { standing, stranded, retried } = ciResults([...jobs, ...runs], isIgnored);
@@ -64,7 +66,7 @@ function play(workflow, history) {
   return { jobs, isClear: holding.length === 0 };
 }
 
-it("clears no history in which a job's last verdict is a failure, or a job was cancelled and never gave one", () => {
+it("clears no history in which a job failed or was cancelled, and has not passed since", () => {
   let cleared = 0;
   fc.assert(
     fc.property(workflows, histories, (workflow, history) => {
@@ -73,8 +75,7 @@ it("clears no history in which a job's last verdict is a failure, or a job was c
       cleared++;
       for (const id of JOBS.filter((name) => !isIgnored(name))) {
         const states = jobs.filter((job) => job.id === id).map(({ state }) => state);
-        const verdict = states.findLast((state) => state === "passed" || state === "failed");
-        if (verdict || states.includes("cancelled")) expect(verdict).toBe("passed");
+        expect(states.findLast((state) => state !== "skipped") ?? "passed").toBe("passed");
       }
     }),
     RUNS,
