@@ -179,9 +179,14 @@ it("withdraws a verdict when one read shows a push, and the next ones do not yet
   expect(verdicts(pull)).toEqual(["DISMISSED"]);
 });
 
-/** A close or a reopening is delivered at once, and shown later. */
-async function showStateLate(shop, pull, change) {
-  const shown = ({ state, closedAt, timeline }) => ({ state, closedAt, timeline: [...timeline] });
+/** A close, a reopening or a label is delivered at once, and shown later. */
+async function showLate(shop, pull, change) {
+  const shown = ({ state, closedAt, labels, timeline }) => ({
+    state,
+    closedAt,
+    labels: [...labels],
+    timeline: [...timeline],
+  });
   const old = shown(pull.pull);
   const deliveries = await shop.unheard(change);
   const fresh = shown(pull.pull);
@@ -201,7 +206,7 @@ it("takes another's green check from a pull request whose reopening is shown lat
   await shop.during(() => other.close());
   expect(checkNamed(first, "Signalbox / schema").conclusion).toBe("success");
   shop.clock.advance(MINUTE);
-  await showStateLate(shop, first, () => first.reopen());
+  await showLate(shop, first, () => first.reopen());
   expect(checkNamed(first, "Signalbox / schema").conclusion).toBe("failure");
 });
 
@@ -210,7 +215,7 @@ it("frees our checks when the close of another at the commit is shown late", asy
   const pull = await shop.open(CLEAN);
   const other = await shop.open(undefined, { head: pull.head, ...FORK });
   expect(checkNamed(pull, "Signalbox review").conclusion).toBe("action_required");
-  await showStateLate(shop, other, () => other.close());
+  await showLate(shop, other, () => other.close());
   expect(checkNamed(pull, "Signalbox review").conclusion).toBe("success");
 });
 
@@ -224,4 +229,24 @@ it("reviews no unseen push at its author's label, in a fork that is older than t
     pull.label("ai-review", "contributor");
   });
   expect(calls).toEqual([]);
+});
+
+it("takes back the green gate at a blocking label that is shown late", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  expect(checkNamed(pull, "Signalbox gate").conclusion).toBe("success");
+  await showLate(shop, pull, () => pull.label("do-not-merge"));
+  expect(checkNamed(pull, "Signalbox gate").conclusion).toBe("neutral");
+});
+
+it("withdraws the steward's waiting approval at a blocking label that is shown late", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.openBump();
+  const after = () => pull.setCheck({ name: "late", status: "in_progress" });
+  shop.github.intercept({ match: isApproval, after });
+  await shop.sweep("pr-steward", { autonomy: "auto", repos: ["acme/shop"] });
+  await shop.pass(15 * MINUTE);
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["APPROVED"]);
+  await showLate(shop, pull, () => pull.label("do-not-merge"));
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
 });

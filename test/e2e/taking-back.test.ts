@@ -239,3 +239,21 @@ it("approves once while a rule that only GitHub can judge blocks the merge", asy
   for (const _ of [1, 2, 3]) await shop.pass(20 * 60_000);
   expect([pull.merged, pull.reviews.map(({ state }) => state)]).toEqual([false, ["APPROVED"]]);
 });
+
+it("withdraws a clean verdict at an outside blocker, though a review is running", async () => {
+  const shop = await startShop({ manual: true, settings: { approveCleanVerdicts: true } });
+  async function runAllButModel() {
+    await shop.github.idle();
+    for (const queue of ["command", "plan", "gate"]) while (await shop.deliver(queue));
+  }
+  const pull = await shop.open({ "src/b.js": "b(); // FLAWLESS\n" }, { labels: ["ai-review"] });
+  await shop.postAs("maintainer", pull, "claim");
+  pull.label("second-opinion");
+  await runAllButModel();
+  expect(marked(pull.reviews, "verdict")[0].state).toBe("APPROVED");
+  const blocker = { path: "src/b.js", line: 1, quote: "b();", severity: "blocker", title: "Wrong", scenario: "Fails." };
+  await shop.postAs("maintainer", pull, "enrich", { head: pull.head, findings: [blocker] });
+  await runAllButModel();
+  expect(marked(pull.reviews, "verdict")[0].state).toBe("DISMISSED");
+  await shop.settle();
+});

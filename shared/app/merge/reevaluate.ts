@@ -1,3 +1,5 @@
+import { isReady } from "../../core/gate/results.ts";
+import type { Proposal } from "../../core/gate/types.ts";
 import type { JobOf } from "../../core/jobs/jobs.ts";
 import { tellGateSoon } from "../pull/hints.ts";
 import { traceCommit } from "../pull/open-pull.ts";
@@ -9,13 +11,17 @@ import { refreshGate } from "./run-gate.ts";
 
 type Hint = Omit<JobOf<"evaluate">, "kind">;
 
-/** Something may have changed. A read can trail a close or a reopening, and no other event follows those. */
+/** Something may have changed. A read can trail the event that says so, and no other event need follow. */
 export async function reevaluate(services: GitHubServices, job: Hint): Promise<string> {
   const message = await lookUnlessSeen(services, job);
-  if (job.isOpen === undefined) return message;
-  const current = await services.store.pull(job.pull).currentProposal.get();
-  if ((current?.proposal.state === "open") !== job.isOpen) await tellGateSoon(services, job.pull);
+  const current = (job.mayHold || job.isOpen) && (await services.store.pull(job.pull).currentProposal.get());
+  if (current && mayHaveMissed(job, current.proposal)) await tellGateSoon(services, job.pull);
   return message;
+}
+
+function mayHaveMissed({ isOpen }: Hint, { state, rails, outcome }: Proposal): boolean {
+  if (isOpen !== undefined) return isOpen !== (state === "open");
+  return state === "open" && (isReady(rails) || outcome === "approved" || outcome === "queued");
 }
 
 /** A burst of hints costs one evaluation, since that one saw all that they announce. */

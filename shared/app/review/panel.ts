@@ -14,6 +14,7 @@ import { digest } from "../../util/digest.ts";
 import { Refused } from "../../util/errors.ts";
 import { someOf } from "../../util/text.ts";
 import { isAuthor, type Person, requireOpen, requireUnpaused, requireWriter } from "../pull/guards.ts";
+import { tellGate } from "../pull/hints.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { closeFinding, raiseFindings, settleThreads } from "./findings.ts";
 import {
@@ -171,9 +172,10 @@ async function newFindings(
   return findings;
 }
 
-/** The pipeline refreshes the summary and the gate; with nothing new to review, that costs no model call. */
+/** The pipeline refreshes the summary, at no model call if nothing is new. An approval must not wait for a running review. */
 async function finish(context: PullContext): Promise<void> {
   await settleThreads(context);
   await withdrawIfSettled(context);
   await context.services.queues.send({ kind: "review", pull: context.ref });
+  await tellGate(context.services, context.ref);
 }

@@ -66,6 +66,8 @@ const jobSchema = z.discriminatedUnion("kind", [
     isAfterLull: z.boolean().optional(),
     /** Needed only if an approval of ours may stand. */
     isForApproval: z.boolean().optional(),
+    /** It announces something that may hold the change, such as a label or a review. */
+    mayHold: z.boolean().optional(),
     /** What a close or a reopening announced. */
     isOpen: z.boolean().optional(),
   }),

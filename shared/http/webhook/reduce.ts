@@ -76,9 +76,9 @@ export function reduceEvent(event: string, payload: Payload, receiver: Receiver)
     case "pull_request":
       return pullJobs(payload, pull, evaluate);
     case "pull_request_review":
-      return action === "edited" && !payload.changes?.body ? [] : [evaluate];
+      return action === "edited" && !payload.changes?.body ? [] : [{ ...evaluate, mayHold: true }];
     case "pull_request_review_thread":
-      return action === "resolved" ? [{ kind: "review", pull }, evaluate] : [evaluate];
+      return action === "resolved" ? [{ kind: "review", pull }, evaluate] : [{ ...evaluate, mayHold: true }];
     case "pull_request_review_comment": {
       const isReply = action === "created" && payload.comment?.in_reply_to_id && payload.sender?.type !== "Bot";
       const commands = action === "created" ? commentJobs(payload, pull, true) : [];
@@ -124,7 +124,7 @@ function pullJobs(
       },
     ];
   }
-  return NEW_FACTS.includes(action) || changes?.title ? [evaluate] : [];
+  return NEW_FACTS.includes(action) || changes?.title ? [{ ...evaluate, mayHold: true }] : [];
 }
 
 /** The queue builds its commit anew whenever the base or an entry ahead changes. Only the branch names the pull request. */
