@@ -33,6 +33,18 @@ export function matchesText(text: string, patterns: readonly string[]): boolean 
   });
 }
 
+/** For regular expressions, which must match the whole text. One that does not compile matches nothing. */
+export function expressionMatcher(patterns: readonly string[]): (text: string) => boolean {
+  const compiled = patterns.flatMap((pattern) => {
+    try {
+      return RE2JS.compile(literalParentheses(pattern), RE2JS.CASE_INSENSITIVE | RE2JS.DOTALL);
+    } catch {
+      return [];
+    }
+  });
+  return (text) => compiled.some((expression) => expression.matches(text));
+}
+
 export function isValidGlob(pattern: string): boolean {
   if (/\\[\w*]/.test(pattern) || /^\.?\/$/.test(pattern)) return false;
   try {

@@ -29,7 +29,7 @@ export function spellings(items: readonly string[]): string[] {
     entry,
     ...entry
       .replace(/^(-|([*+]|\d+[.)])\s+)|\s+#.*/g, "")
-      .replace(/\s*,\s*|(?<=\{)\s+|\s+(?=\})/g, (gap) => gap.trim())
+      .replace(/\{[^{}]*\}/g, (group) => group.replace(/\s*([{,}])\s*/g, "$1"))
       .split(/(?<=\/\**)\s+/)
       .map(unquoted)
       .filter(Boolean),
@@ -47,6 +47,15 @@ export function isPlainGlob(entry: string): boolean {
 
 /** Where a path starts and ends is read for each alternative, as in `{/docs/legal/,hr}`. */
 export function alternatives(entry: string): string[] {
-  const [group, inside] = /\{([^{}/]*\/[^{}]*)\}/.exec(entry) ?? [];
+  return expand(entry, /\{([^{}/]*\/[^{}]*)\}/);
+}
+
+/** A name's version, or a label's family, can be inside the braces or after them. */
+export function withChoices(entry: string): string[] {
+  return [entry, ...expand(entry, /\{([^{}]*)\}/)];
+}
+
+function expand(entry: string, braces: RegExp): string[] {
+  const [group, inside] = braces.exec(entry) ?? [];
   return group && inside ? inside.split(",").map((part) => entry.replace(group, () => part.trim())) : [entry];
 }

@@ -1,5 +1,5 @@
-import { matchesName, matchesText, pathMatcher } from "../../util/globs.ts";
-import { alternatives, isPlainGlob, spellings } from "./entries.ts";
+import { expressionMatcher, matchesName, matchesText, pathMatcher } from "../../util/globs.ts";
+import { alternatives, isPlainGlob, spellings, withChoices } from "./entries.ts";
 
 /** A guard matches whatever its writer could have meant. */
 
@@ -26,22 +26,30 @@ function readings(items: readonly string[]): string[] {
   ];
 }
 
-/** Other tools' ways to say "at any depth": `**.md`, and `...` after a folder. */
+/** Other tools' ways to say "at any depth": `**.md`, `.*` for the first folders, and `...` after a folder. */
 function asGlob(entry: string): string {
-  return entry.replace(/\*\*(?=[^/*])/g, "**/*").replace(/\/\.\.\.$|\/\.(?=\/)/g, "");
+  return entry
+    .replace(/^\.[*+]\/(?=.*[\p{L}\p{N}])/u, "**/")
+    .replace(/\*\*(?=[^/*])/g, "**/*")
+    .replace(/\/\.\.\.$|\/\.(?=\/)/g, "");
 }
 
-/** An entry whose only wildcards are `.*` or `.+` may be a regular expression, in which those cross folders. */
-function asRegularExpression(entry: string): string[] {
-  const parts = entry.replace(/^\.?\//, "").split(/\.[*+]/);
-  const isOne = parts.length > 1 && /[\p{L}\p{N}]/u.test(entry) && !parts.some((part) => part.includes("*"));
-  const pattern = parts.join("*").replace(/\/$/, "");
-  return isOne ? [pattern, `${pattern}/*`] : [];
+/** An entry with `.*`, `.+` or `.?`, and no `*` of a glob's but at its end, may be a regular expression. */
+function asRegularExpressions(entries: readonly string[]): (text: string) => boolean {
+  const expressions = entries
+    .map((entry) => entry.replace(/^\.?\/|\/\**$/g, ""))
+    .filter((entry) => /\.[*+?]|\]\?/.test(entry) && /[\p{L}\p{N}]/u.test(entry) && !/(?<![.\]])\*/.test(entry));
+  return expressionMatcher(expressions);
+}
+
+/** Simple matching without case tells `İ` from `i`, and `SS` from `ß`. */
+function foldCase(text: string): string {
+  return text.normalize().toUpperCase().toLowerCase().replaceAll("i\u0307", "i").replaceAll("ς", "σ").normalize();
 }
 
 export function guardedPaths(items: readonly string[]): (path: string) => boolean {
-  const entries = readings(items);
-  const expressions = entries.flatMap(asRegularExpression);
+  const entries = readings(items).map(foldCase);
+  const matchesExpression = asRegularExpressions(entries);
   const matchesGlob = pathMatcher(
     entries
       .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
@@ -54,16 +62,16 @@ export function guardedPaths(items: readonly string[]): (path: string) => boolea
       .filter(isPlainGlob),
     { ignoreCase: true },
   );
-  return (path) => matchesGlob(path) || matchesText(path.normalize(), expressions);
+  return (path) => matchesGlob(foldCase(path)) || prefixesOf(foldCase(path)).some(matchesExpression);
 }
 
 export function foldSeparators(name: string): string {
   return name.replace(/[-_.]+/g, "-");
 }
 
-/** People call a Go module, an image or an action by any stretch of its path. An npm scope is part of the name. */
+/** People call a Go module, an image or an action by any stretch of its path. An npm scope is part of the name, though YAML tempts them to drop its `@`. */
 function stretchesOf(name: string): string[] {
-  return (name.startsWith("@") ? [name] : suffixesOf(name)).flatMap(prefixesOf);
+  return name.startsWith("@") ? [...prefixesOf(name), name.slice(1)] : suffixesOf(name).flatMap(prefixesOf);
 }
 
 function prefixesOf(name: string): string[] {
@@ -76,18 +84,20 @@ function suffixesOf(url: string): string[] {
 
 /** Also matches an entry that carries a version, a Go module at any major, a Maven artifact, or a part of an action. */
 export function guardedNames(items: readonly string[]): (name: string) => boolean {
-  const plain = readings(items).flatMap((entry) => [
+  const plain = readings(items)
+    .flatMap(withChoices)
+    .flatMap((entry) => [
+      entry,
+      entry
+        .replace(ECOSYSTEM_PREFIX, "")
+        .replace(USUAL_HOST, "")
+        .replace(/\{([^,{}]*)\}/g, "$1")
+        .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|(?<=:[^:]+):.*/g, ""),
+      entry.replace(ANY_HOST, ""),
+    ]);
+  const unversioned = plain.map((entry) => entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+$/, ""));
+  const written = [...new Set([...plain, ...unversioned])].flatMap((entry) => [
     entry,
-    entry
-      .replace(ECOSYSTEM_PREFIX, "")
-      .replace(USUAL_HOST, "")
-      .replace(/\{([^,{}]*)\}/g, "$1")
-      .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|(?<=:[^:]+):.*/g, ""),
-    entry.replace(ANY_HOST, ""),
-  ]);
-  const written = plain.flatMap((entry) => [
-    entry,
-    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+$/, ""),
     entry.replace("/", ":"),
     // Another word for an ecosystem, or a registry's page.
     entry.replace(/^[a-z_]+:(?=[a-z@])/i, ""),
@@ -98,7 +108,8 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     // An image's tag, but not the artifact after a Maven group.
     entry.replace(/^([^.:]+|.*\/[^:]+):[\w.*-]+$/, "$1"),
   ]);
-  const patterns = [...written, ...written.map(foldSeparators)].filter(Boolean);
+  const patterns = [...new Set([...written, ...written.map(foldSeparators)])].filter(Boolean);
+  const matchesExpression = asRegularExpressions(plain);
   return (name) => {
     const short = name
       .replace(USUAL_HOST, "")
@@ -109,6 +120,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     const isImported = (entry: string) => entry.toLowerCase().startsWith(`${name.toLowerCase()}/`);
     return (
       plain.some(isImported) ||
+      names.some(matchesExpression) ||
       names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns))
     );
   };
@@ -116,7 +128,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
 
 /** A label can hold any sign, so an entry is read both as text with `*` and as a glob. */
 export function guardedLabels(items: readonly string[]): (label: string) => boolean {
-  const written = [...items, ...spellings(items)];
+  const written = [...items, ...spellings(items).flatMap(withChoices)];
   // `blocked:` and `do-not-merge/` each name a family of labels.
   const texts = written.map((entry) => foldLabel(entry.replace(/(?<=[/:])$/, "*")));
   const globs = written
@@ -128,8 +140,7 @@ export function guardedLabels(items: readonly string[]): (label: string) => bool
 
 /** "DO NOT MERGE" is the same label to whoever adds it. */
 function foldLabel(label: string): string {
-  return label
-    .normalize()
+  return foldCase(label)
     .replaceAll("\ufe0f", "")
     .replace(/[-_.:/\s]+/g, "-");
 }

@@ -24,8 +24,8 @@ const OTHER_SYNTAX = {
     /\*{3}|\/#/, // a slip in a wildcard, or a comment
     /\s.*\s@/, // a line of CODEOWNERS, with a space in its path
   ],
-  name: [/^[/^!]|\$$|[\\#]/, /\{[^}]*\w[@=<>~^]/],
-  label: [/^[/^!]|\$$|[|\\]|[.)\]][*+]|\)\?/, /^\['|\{[^,}]*\}/, QUOTED_WORDS],
+  name: [/^[/^!]|\$$|[\\#]/],
+  label: [/^[/^!]|\$$|[|\\]|[.)\]][*+?]/, /^\['|\{[^,}]*\}/, QUOTED_WORDS],
 };
 
 function hasAny(entry: string, patterns: readonly RegExp[]): boolean {

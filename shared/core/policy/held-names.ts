@@ -11,6 +11,8 @@ const DOTTED_NAME = /^[^/@=<>~^]*([a-z]\d*|[*?}\]])[.:][a-z*?{[]/i;
 /** A Go module, an image or another ecosystem's package. */
 const OTHER_ADDRESS = /^([^/]*\.(com|org|io|in|dev|net|example)(:\d+)?|pkg:(?!maven|nuget)\w+|\w+:@[^/]*)\//i;
 
+const MAX_WORDS = 20;
+
 /** A Maven or MSBuild property stands in its name, so the package is unknown. */
 export function isUnnamed({ ecosystem, name }: Named): boolean {
   if (ecosystem === "maven") return !name.includes(":") || name.includes("${");
@@ -21,8 +23,14 @@ export function heldNames(items: readonly string[]): (bump: Named) => boolean {
   const isListed = guardedNames(items);
   const hasDottedName = splitEntries(items).some((entry) => DOTTED_NAME.test(entry) && !OTHER_ADDRESS.test(entry));
   function isInProperty(name: string): boolean {
-    const rest = name.replace(/[._-]?(package)?version[._-]?/gi, "");
-    return [rest, ...rest.split("."), ...rest.split(/[\W_]+/)].some(isListed);
+    const words = name
+      .split(/[\W_]+|(?<=[a-z\d])(?=[A-Z])/)
+      .filter(Boolean)
+      .slice(0, MAX_WORDS);
+    const stretches = words.flatMap((_, from) =>
+      words.slice(from).map((_, more) => words.slice(from, from + more + 1)),
+    );
+    return stretches.flatMap((some) => [some.join("-"), some.join("")]).some(isListed);
   }
   return (bump) => isListed(bump.name) || (isUnnamed(bump) && (hasDottedName || isInProperty(bump.name)));
 }

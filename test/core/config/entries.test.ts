@@ -30,6 +30,10 @@ it.each([
   "docs/.*/.*.md",
   ".*legal/",
   ".+/legal/",
+  ".*/[Ll]egal/.*",
+  ".*/legal/*",
+  ".*/legal/*.md",
+  "docs/.*/a.mdx?",
   "docs/legal/*.mdx?",
   "docs/lega[a-z]/.*",
   "# Owned by the lawyers\n#\ndocs/legal/\n",
@@ -45,6 +49,15 @@ it("reads `**` before a name as GitHub Actions does", () => {
 it("reads a bare extension as every file that has it", () => {
   for (const entry of [".rst", ".{rst,adoc}"])
     expect(["docs/a.rst", "docs/a.md"].map(guardedPaths([entry]))).toEqual([true, false]);
+});
+
+it.each([
+  ["iletişim", "İletişim"],
+  ["kullanım", "KULLANIM"],
+  ["maßnahmen", "MASSNAHMEN"],
+  ["ΝΟΜΟΣ*", "νομοσχέδιο"],
+])("takes the folder %s for %s", (entry, folder) => {
+  expect([`docs/${folder}/a.md`, "docs/a.md"].map(guardedPaths([`docs/${entry}/`]))).toEqual([true, false]);
 });
 
 it("keeps a glob for hidden files to those", () => {
@@ -112,17 +125,23 @@ it.each([
   ["service/s3", "github.com/aws/aws-sdk-go-v2/service/s3"],
   ["images.example/library/node:22", "node"],
   ["images.example/dotnet/sdk", "dotnet/sdk"],
+  ["org.springframework.*:.*", "org.springframework.boot:spring-boot"],
+  ...["@aws-.*/.*", "@.*/client-s3", ".+-s3", "aws-sdk/*", "{@aws-sdk/,@nrwl/}"].map((entry) => [
+    entry,
+    "@aws-sdk/client-s3",
+  ]),
+  ["{react@18,vue@3}", "vue"],
+  ["node:{20,22}", "node"],
+  ["node:lts-alpine@sha256:0a", "node"],
+  ["pkg:maven/org.slf4j/slf4j-api@2.0.1", "org.slf4j:slf4j-api"],
   ["gopkg.in/yaml.v2", "gopkg.in/yaml.v3"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
 });
 
-it.each(["pkg:npm/%40types/node", "alpha#pinned", "!alpha", "@types/(.*)", "{react@18,vue@3}"])(
-  "calls the name %s unclear",
-  (entry) => {
-    expect(unclearEntry([entry], "name")).toBe(entry);
-  },
-);
+it.each(["pkg:npm/%40types/node", "alpha#pinned", "!alpha", "@types/(.*)"])("calls the name %s unclear", (entry) => {
+  expect(unclearEntry([entry], "name")).toBe(entry);
+});
 
 it.each([
   ["docs/legal|docs/hr", true],
@@ -171,6 +190,8 @@ it.each([
   ["{wip,hold}-*", "wip-docs"],
   ["[WIP]", "[wip]"],
   ["blocked:", "blocked: legal"],
+  ["{blocked,needs}:", "needs: legal"],
+  ["incelemede", "İncelemede"],
   ["status:blocked", "Status: Blocked"],
   ["status / blocked", "status::blocked"],
   ["do-not-merge/", "do-not-merge/hold"],
@@ -213,6 +234,8 @@ it.each([
     "/wip/i",
     "^hold$",
     "hold.*",
+    "on.?hold",
+    "on[-_ ]?hold",
     "blocked.+",
     "needs-(qa|legal)",
     "wip(:x)?",
@@ -260,7 +283,8 @@ it.each([
 });
 
 it.each(["docs/Qualité, sécurité.md", "docs/Terms;Conditions.md"])("guards %s on a line of its own", (path) => {
-  for (const dash of ["", "- "]) expect(guardedPaths([`${dash}docs/hr/\n${dash}${path}\n`])(path)).toBe(true);
+  for (const line of [path, `- ${path}`, `${path} # why`])
+    expect(guardedPaths([`docs/hr/\n${line}\n`])(path)).toBe(true);
 });
 
 it.each(["helper-agent", "other, helper-agent", "*-agent", "@helper-*"])(
@@ -307,6 +331,12 @@ it.each([
   ["Auth0.ManagementApi", "nuget", "Auth0ManagementApiPackageVersion", true],
   ["pkg:maven/org.slf4j/slf4j-api", "maven", "slf4j.version", true],
   ["guava", "maven", "dep.guava.version", true],
+  ...["jacksonDatabindVersion", "version.com.example.jackson.databind"].map((name) => [
+    "jackson-databind",
+    "maven",
+    name,
+    true,
+  ]),
   ["io.{netty,grpc}:*", "maven", "transport.version", true],
   ["io.netty/netty-handler", "maven", "transport.version", true],
   ["Microsoft.{Extensions,AspNetCore}.*", "nuget", "LoggingPackageVersion", true],
