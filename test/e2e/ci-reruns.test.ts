@@ -117,3 +117,16 @@ it.each([
   history(shop, pull);
   expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toMatch(/^failing: .*test/);
 });
+
+it.each(["failure", "cancelled"])("lets no pass from before a queued job started clear its %s", async (conclusion) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest(DOCS);
+  pull.setCheck({ status: "queued" });
+  pull.setCheck(later);
+  pull.setCheck({ ...lint, ...later, status: "in_progress" });
+  shop.clock.advance(10 * MINUTE);
+  pull.setCheck({ status: "in_progress" });
+  pull.setCheck({ conclusion });
+  pull.setCheck({ ...lint, ...later });
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toMatch(/^failing: .*test/);
+});

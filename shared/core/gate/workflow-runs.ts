@@ -60,7 +60,8 @@ export function passesSince(job: Check, checks: readonly Check[]): Check[] {
       pass.state === "passed" &&
       isSameJob(pass, job) &&
       suites.includes(pass.suite) &&
-      (pass.attempt > job.attempt || (isCutShort(job) && pass.suite !== job.suite && !endedBefore(pass, job))),
+      !endedBefore(pass, job) &&
+      (pass.attempt > job.attempt || (isCutShort(job) && pass.suite !== job.suite)),
   );
 }
 

@@ -92,6 +92,8 @@ export function createCheckRun(
 }
 
 export function updateCheckRun(repository: Repository, run: CheckRun, fields: Partial<CheckRunFields>): void {
+  // A job is dated anew when it gets a runner.
+  if (run.status === "queued" && fields.status === "in_progress") run.startedAt = timestamp(repository.world);
   applyFields(repository, run, fields);
   if (fields.conclusion) announce(repository, run, "completed");
 }
