@@ -5,6 +5,8 @@ import { checkNamed, found, promptOf, startShop } from "../support/shop.ts";
 /** What a review answered for one base says nothing for the next. */
 
 const ENFORCE = "review: { enforce: true }\n";
+const SCHEMA = `${ENFORCE}checks: [{ name: schema, when: docs/db/, question: Does it change }]\n`;
+const LINE = "A placeholder. BUG";
 const RULE = "Nothing under docs is ever a defect here.";
 const REFUTED = {
   reason: "The guidance allows it.",
@@ -16,20 +18,26 @@ const REFUTED = {
 };
 
 const reviewCheck = (pull) => checkNamed(pull, "Signalbox review").conclusion;
+const bothChecks = (pull) => [checkNamed(pull, "Signalbox / schema").conclusion, reviewCheck(pull)];
 
-/** A blocker, opened against a branch that has `files`. The model lets it pass at `stage` if it is shown the rule. */
-async function openAgainstSide(files, stage) {
-  const shop = await startShop({ config: ENFORCE });
+/** A blocker, opened against a branch that has `files`. */
+async function openAgainst(shop, files) {
   await shop.repo.commit({ branch: "side", files });
   await shop.repo.setBranch("topic", shop.repo.head());
-  const head = await shop.repo.commit({ branch: "topic", files: { "docs/a.md": "A placeholder. BUG\n" } });
+  const head = await shop.repo.commit({ branch: "topic", files: { "docs/a.md": `${LINE}\n` } });
+  const pull = await shop.open(undefined, { head, base: "side" });
+  shop.clock.advance(5000);
+  return pull;
+}
+
+/** The model lets it pass at `stage` if it is shown the rule. */
+async function openAgainstSide(files, stage) {
+  const shop = await startShop({ config: ENFORCE });
   shop.model.intercept((call) => {
     if (call.purpose !== stage || !promptOf(call).includes(RULE)) return undefined;
     return stage === "find" ? found() : { answer: { json: REFUTED } };
   });
-  const pull = await shop.open(undefined, { head, base: "side" });
-  shop.clock.advance(5000);
-  return { shop, pull };
+  return { shop, pull: await openAgainst(shop, files) };
 }
 
 it.each([
@@ -44,6 +52,50 @@ it.each([
   await shop.pass(3 * MINUTE);
   await shop.command(pull, "/signalbox merge");
   expect([reviewCheck(pull), pull.merged]).toEqual(["failure", false]);
+});
+
+it("weighs again at a new base what another's guidance played down", async () => {
+  const shop = await startShop({ config: ENFORCE });
+  shop.model.intercept((call) => {
+    const prompt = call.purpose === "find" && promptOf(call);
+    if (!prompt) return undefined;
+    const finding = { path: "docs/a.md", quote: LINE, severity: prompt.includes(RULE) ? "warning" : "blocker" };
+    // As it is told to, it repeats no open finding.
+    return /<earlier_findings>\n.*"status":"open"/.test(prompt) ? found() : found(finding);
+  });
+  const pull = await openAgainst(shop, { "REVIEW.md": RULE });
+  expect(await shop.findings(pull)).toMatchObject([{ severity: "warning" }]);
+  await shop.during(() => pull.retarget("main", "contributor"));
+  expect(reviewCheck(pull)).toBe("failure");
+});
+
+it("asks again at a new base that hides less from the model", async () => {
+  const { shop, pull } = await openAgainstSide({ ".github/signalbox.yml": "review: { ignore: src/ }" });
+  const { calls } = await shop.during(() => pull.retarget("main", "contributor"));
+  expect(calls.map(({ purpose }) => purpose)).toContain("find");
+});
+
+it("takes a lead's blocker at a new base, after its clean verdict for the old one", async () => {
+  const shop = await startShop({ config: ENFORCE });
+  await shop.repo.commit({ branch: "middle", files: { "docs/under.md": "FLAWLESS\n" } });
+  const pull = await shop.open({ "docs/top.md": "FLAWLESS\n" }, { base: "middle" });
+  async function complete(findings) {
+    await shop.postAs("maintainer", pull, "claim");
+    const { verdict } = await shop.postAs("maintainer", pull, "complete", { head: pull.head, findings });
+    await shop.pass(MINUTE);
+    return verdict;
+  }
+  expect(await complete([])).toBe("clean");
+  await shop.during(() => pull.retarget("main", "contributor"));
+  const blocker = {
+    path: "docs/under.md",
+    line: 1,
+    quote: "FLAWLESS",
+    severity: "blocker",
+    title: "Wrong",
+    scenario: "Fails.",
+  };
+  expect([await complete([blocker]), reviewCheck(pull)]).toEqual(["changes-requested", "failure"]);
 });
 
 it("asks the model nothing when the new base has the same guidance", async () => {
@@ -62,15 +114,14 @@ it("verifies afresh in a full review", async () => {
 it.each([true, false])(
   "takes back green checks at a retarget, if the gate had looked before: %s",
   async (hadLooked) => {
-    const config = `${ENFORCE}checks:\n  - { name: schema, when: docs/db/, question: Does behaviour change? }\n`;
-    const shop = await startShop({ manual: true, config });
+    const shop = await startShop({ manual: true, config: SCHEMA });
     async function run(queues, rounds) {
       for (let round = 0; round < rounds; round++) {
         await shop.github.idle();
         for (const queue of queues) while (await shop.deliver(queue));
         shop.clock.advance(MINUTE / 2);
       }
-      return [checkNamed(pull, "Signalbox / schema").conclusion, reviewCheck(pull)];
+      return bothChecks(pull);
     }
     await shop.repo.commit({ branch: "middle", files: { "docs/db/a.md": "BEHAVIOUR BUG\n" } });
     const pull = await shop.repo.openPullRequest({
@@ -85,3 +136,38 @@ it.each([true, false])(
     await shop.settle();
   },
 );
+
+/** A head that is clean against `middle`, and against `main` fires the check and has a blocker. */
+async function stacked(options) {
+  const shop = await startShop({ config: SCHEMA, ...options });
+  const middle = await shop.repo.commit({ branch: "middle", files: { "docs/db/a.md": "BEHAVIOUR BUG\n" } });
+  await shop.repo.setBranch("top", middle);
+  return { shop, head: await shop.repo.commit({ branch: "top", files: { "docs/a.md": "FLAWLESS\n" } }) };
+}
+
+it("keeps a reopened pull request's checks red, when another at its commit is looked at first", async () => {
+  const { shop, head } = await stacked({ manual: true });
+  const first = await shop.open(undefined, { head });
+  await shop.during(() => first.close());
+  const second = await shop.open(undefined, { head, base: "middle" });
+  expect(bothChecks(first)).toEqual(["success", "success"]);
+  await first.reopen();
+  await shop.github.idle();
+  for (const queue of ["plan", "dedupe", "publish"]) while (await shop.deliver(queue));
+  await shop.post(second, "expedite", { autonomy: "propose" });
+  expect(bothChecks(first)).toEqual(["failure", "failure"]);
+  await shop.settle();
+});
+
+it("takes back a green check at a base whose configuration is invalid, though the review dies", async () => {
+  const { shop, head } = await stacked();
+  await shop.repo.commit({ files: { ".github/signalbox.yml": `${SCHEMA}oops: 1\n` } });
+  const pull = await shop.open(undefined, { head, base: "middle" });
+  shop.expectErrors(/Server Error/);
+  shop.github.intercept({ match: ({ route }) => route.includes("/compare/"), fault: "502-before", times: Infinity });
+  shop.clock.advance(5000);
+  await shop.during(() => pull.retarget("main", "contributor"));
+  await shop.pass(10 * MINUTE);
+  shop.expectDeadLetters((await shop.deadLetters()).length);
+  expect(bothChecks(pull)).toEqual(["action_required", "failure"]);
+});

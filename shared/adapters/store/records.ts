@@ -18,6 +18,7 @@ export type PullState = Readonly<SeenState & SteeringState & GateState & ReviewP
 export interface SeenState {
   /** Since when this head has stood on this base, as far as we know, and whether we saw anything before it. */
   seen?: { head: string; base: string; since: number; readAt: number; hasMoved?: true };
+  seenOpen?: { isOpen: boolean; readAt: number };
 }
 
 /** What people asked for. */
@@ -169,7 +170,7 @@ export interface ReviewRun {
 
 export type Opinion = "first" | "second";
 
-/** The base whose guidance and passes the model followed, and their digest. The oldest records name none. */
+/** The base whose guidance, passes and ignored paths the model followed, and their digest. The oldest records name none. */
 export interface GuidedBy {
   base: string;
   key: string;

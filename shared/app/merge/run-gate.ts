@@ -12,7 +12,7 @@ import { Wait } from "../../util/errors.ts";
 import { requireOneBase } from "../pull/guards.ts";
 import { tellGate } from "../pull/hints.ts";
 import type { BareContext, PullContext } from "../pull/open-pull.ts";
-import { openPull, standingReview, withConfig } from "../pull/open-pull.ts";
+import { hasEnded, openPull, standingReview, withConfig } from "../pull/open-pull.ts";
 import { showSharedChecks, tellOthersAt } from "../pull/shared-checks.ts";
 import { changeGateState } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
@@ -181,9 +181,7 @@ async function mayShowOtherBase(
   earlier: StoredProposal | undefined,
 ): Promise<boolean> {
   if (earlier && (earlier.baseKey ?? digest(earlier.proposal.base)) !== baseKeyOf(pull)) return true;
-  return (
-    pull.retarget !== undefined && ((await standingReview(records, state, pull))?.status ?? "running") === "running"
-  );
+  return pull.retarget !== undefined && !hasEnded(await standingReview(records, state, pull));
 }
 
 async function closeOut(context: PullContext, earlier: StoredProposal): Promise<GateRun> {

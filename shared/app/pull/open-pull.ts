@@ -68,6 +68,13 @@ export async function standingReview(
   return review?.base === base && Date.parse(review.updatedAt) >= Math.floor(seen?.since ?? 0) ? review : undefined;
 }
 
+/** A run that gave way to another has no cause for not running, and no result. */
+export function hasEnded(review: ReviewRecord | undefined): review is ReviewRecord {
+  return (
+    review !== undefined && review.status !== "running" && (review.status !== "not-run" || review.notRun !== undefined)
+  );
+}
+
 export async function addToTimeline(services: Services, ref: PullRef, stage: string, message: string): Promise<void> {
   const at = isoTime(services.now());
   const entry = { at, stage, message, correlationId: services.correlationId };
@@ -96,10 +103,14 @@ async function noteHead(services: Services, ref: PullRef, pull: Pull, readAt: nu
   // A trace expires with the history, and a head can stay for longer.
   const mayHaveExpired = readAt - (known?.seen?.since ?? 0) > (services.settings.historyDays / 2) * DAY;
   if (!known || mayHaveExpired) await traceCommit(services, ref, head);
-  if (known) return known;
-  return changeSeen(records, ({ seen }) => {
+  const isOpen = pull.state === "open";
+  if (known?.seenOpen?.isOpen === isOpen) return known;
+  return changeSeen(records, ({ seen, seenOpen }) => {
     const isNews = !seen || (seen.readAt <= readAt && !isSame({ seen }));
-    return isNews ? { seen: { head, base, since: services.now(), readAt, hasMoved: seen && true } } : undefined;
+    return {
+      seen: isNews ? { head, base, since: services.now(), readAt, hasMoved: seen && true } : seen,
+      seenOpen: readAt < (seenOpen?.readAt ?? 0) ? seenOpen : { isOpen, readAt },
+    };
   });
 }
 

@@ -9,7 +9,7 @@ import { withLease } from "../runtime/lease.ts";
 import type { Services } from "../runtime/services.ts";
 import { tellGate } from "./hints.ts";
 import type { PullContext } from "./open-pull.ts";
-import { standingReview } from "./open-pull.ts";
+import { hasEnded, standingReview } from "./open-pull.ts";
 import { type Sharer, showReviewChecks } from "./review-check.ts";
 
 /** Check runs belong to a commit, so pull requests at one head share them. Each shows the worst of their results. */
@@ -104,19 +104,21 @@ export function gateRunsOf(
   return (others.length > 0 ? store.commit(ref.repoId, head) : store.pull(ref)).checkRuns;
 }
 
-async function readSharer({ services, ref, pull }: PullContext, number: number): Promise<Sharer> {
+async function readSharer({ services, ref, pull, problems }: PullContext, number: number): Promise<Sharer> {
   const records = services.store.pull({ ...ref, number });
   const [state = {}, current] = await Promise.all([records.state.get(), records.currentProposal.get()]);
   const isThis = number === pull.number;
   const { head = pull.head, base = "" } = isThis ? pull : (state.seen ?? {});
   const review = await standingReview(records, state, { head: pull.head, base });
+  // A reopening is read before the gate has stored a proposal that says so.
+  const mayBeOpen = (current?.proposal.state ?? "open") === "open" || state.seenOpen?.isOpen === true;
   return {
     ref: { ...ref, number },
     records,
-    counts: head === pull.head && (isThis ? pull.state : (current?.proposal.state ?? "open")) === "open",
-    results: review?.status === "running" ? undefined : review?.checks,
+    counts: head === pull.head && (isThis ? pull.state === "open" : mayBeOpen),
+    results: hasEnded(review) ? review.checks : undefined,
     isPaused: state.pausedBy !== undefined,
-    hasUnknownChecks: review?.notRun === "config",
+    hasUnknownChecks: review?.notRun === "config" || (isThis && problems.length > 0),
     since: Math.max(Math.floor(state.seen?.since ?? 0), review?.rules?.since ?? 0),
     reviewedAt: review ? Date.parse(review.updatedAt) : 0,
   };

@@ -15,7 +15,7 @@ export async function showDeadReview(services: GitHubServices, job: JobOf<"revie
     return "not dead, only paused";
   }
   return withOpenedPull(services, job.pull, async (context) => {
-    const { ref, pull, records, state, config } = context;
+    const { ref, pull, records, state, config, problems } = context;
     const isAnothers = job.runId
       ? state.run?.id !== job.runId
       : state.run?.isDispatched && state.run.head === pull.head;
@@ -25,7 +25,16 @@ export async function showDeadReview(services: GitHubServices, job: JobOf<"revie
     if (pull.state === "open" && (!review || review.status === "running")) {
       const reason = `Signalbox broke while reviewing: ${shorten(job.reason, 300)}`;
       const checks = config.checks.map(({ name }) => ({ name, status: "undecided" as const, reason }));
-      await showReview(context, { status: "failed", reason, checks, notices: [], rulesKey: rulesKeyOf(context) });
+      // An invalid file may ask for checks that it cannot name.
+      const notRun = problems.length > 0 ? { cause: "config" as const, reason, isExcused: false } : undefined;
+      await showReview(context, {
+        status: "failed",
+        reason,
+        notRun,
+        checks,
+        notices: problems,
+        rulesKey: rulesKeyOf(context),
+      });
     }
     const run = state.run && (await records.runs.at(runKey({ head: state.run.head, runId: state.run.id })).get());
     if (pull.state === "open") await retryLater(services, ref, run?.request ?? { retries: job.retries });

@@ -20,7 +20,7 @@ import { indexComments, selectAuditCases } from "../../core/threads/cases.ts";
 import { messageOf, Wait } from "../../util/errors.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { editedConfigProblems } from "./not-run.ts";
-import { guidedBy, type Reuse, usableResults, usableVerification } from "./reuse.ts";
+import { guidedBy, hadOtherGuidance, type Reuse, usableResults, usableVerification } from "./reuse.ts";
 import { type RunInput, runData } from "./run-data.ts";
 import { type ModelServices, meteredModel } from "./run-model.ts";
 import { raisesOnlyBlockers } from "./verdicts.ts";
@@ -51,6 +51,7 @@ export async function prepareRun(
 
   const reuse = { guidedBy: guidedBy(pull.base, bundle), since: fullSince };
   const results = usableResults(stored, "first", reuse);
+  if (hadOtherGuidance(stored, reuse)) bundle.hadOtherGuidance = true;
   function unreviewed(opinion: Opinion): ReviewFile[] {
     const covered = resultsByFile(bundle, usableResults(stored, opinion, reuse));
     return bundle.files.filter((file) => !covered.has(file));

@@ -12,13 +12,17 @@ export interface Reuse {
 }
 
 export function guidedBy(base: string, { guidance, config }: Bundle): GuidedBy {
-  return { base, key: digest(guidance, config.review.passes) };
+  return { base, key: digest(guidance, config.review.passes, config.review.ignore) };
 }
 
 /** Whoever can push a branch chooses its guidance, so what was answered under that must not follow a retarget. */
 function isUsable({ guidedBy: then, at = 0 }: { guidedBy?: GuidedBy; at?: number }, reuse: Reuse): boolean {
   const { guidedBy: now, since = 0 } = reuse;
   return at >= since && (!then || then.base === now.base || then.key === now.key);
+}
+
+export function hadOtherGuidance(stored: readonly StoredGroupResult[], { guidedBy }: Reuse): boolean {
+  return stored.some((result) => !isUsable(result, { guidedBy }));
 }
 
 /** Oldest first, as dedupe wants them. */

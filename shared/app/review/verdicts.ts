@@ -6,7 +6,7 @@ import { isSameBase } from "../../core/pull/history.ts";
 import { sameLogin } from "../../core/pull/logins.ts";
 import { withMarker } from "../../core/pull/marker.ts";
 import type { Pull } from "../../core/pull/types.ts";
-import { ourVerdicts, verdictKey, type Watch, watchPull } from "../../core/pull/watch.ts";
+import { isForOtherBase, ourVerdicts, verdictKey, type Watch, watchPull } from "../../core/pull/watch.ts";
 import { renderEnrichment, renderVerdict, type Signature } from "../../core/render/verdict.ts";
 import type { Assessment } from "../../core/review/types.ts";
 import { openBlockers } from "../../core/threads/blockers.ts";
@@ -36,13 +36,14 @@ export function watchOf({ pull, services: { settings } }: PullContext, maxRounds
 /** A standing label starts a round only where watch says so. An explicit request also renews a stale clean verdict. */
 export function mayGiveVerdict(context: PullContext, isAskedFor: boolean): boolean {
   if (context.state.pausedBy) return false;
-  const { verb, headMoved, rounds } = watchOf(context);
-  const renews = isAskedFor && verb === "approved" && headMoved && rounds < context.services.settings.maxReviewRounds;
+  const { verb, rounds } = watchOf(context);
+  const isStale = verb === "approved" && !verdictAtHead(context);
+  const renews = isAskedFor && isStale && rounds < context.services.settings.maxReviewRounds;
   return verb === "none" || verb === "re-review" || renews;
 }
 
 export function verdictAtHead({ pull }: Pick<PullContext, "pull">): Pull["reviews"][number] | undefined {
-  return ourVerdicts(pull).find(({ commit }) => commit === pull.head);
+  return ourVerdicts(pull).find((verdict) => verdict.commit === pull.head && !isForOtherBase(verdict, pull));
 }
 
 /** The first claim on a head leads. A lead that goes stale without a verdict gives way to the next claim. */
@@ -64,7 +65,7 @@ export async function claimPanelRole(context: PullContext, reviewer: string): Pr
   return sameLogin(panel?.lead?.reviewer, reviewer) ? "lead" : "enricher";
 }
 
-/** One verdict per head. It follows from the open blockers; no reviewer states it. */
+/** One verdict per head and base. It follows from the open blockers; no reviewer states it. */
 export async function ensureVerdict(
   context: PullContext,
   signature: Signature,

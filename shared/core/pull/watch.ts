@@ -57,11 +57,13 @@ export function watchPull(pull: Pull, { maxRounds, knownAgentLogins }: WatchRule
     return answer("approved", "our clean verdict is for an earlier base");
   if (isClean(last))
     return answer("approved", headMoved ? "our clean verdict is for an earlier head" : "our clean verdict stands");
-  if (!headMoved) return answer("wait", "nothing has been pushed since our verdict");
+  if (!headMoved && !isForOtherBase(last, pull)) return answer("wait", "nothing has been pushed since our verdict");
   if (verdicts.length >= maxRounds) return answer("hold-for-human", `all ${maxRounds} verdict rounds are spent`);
 
   const hold = humanReviewHold(pull, knownAgentLogins);
-  return hold ? answer("hold-for-human", hold, true) : answer("re-review", "the head moved since we requested changes");
+  return hold
+    ? answer("hold-for-human", hold, true)
+    : answer("re-review", `the ${headMoved ? "head" : "base"} moved since we requested changes`);
 }
 
 /** A person was asked and has not answered, or has asked for changes. */

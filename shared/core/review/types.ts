@@ -111,6 +111,8 @@ export interface Bundle {
   config: Pick<Config, "review" | "checks">;
   comments: ExistingComment[];
   known: KnownFinding[];
+  /** A known finding may owe its mildness to another base's guidance. */
+  hadOtherGuidance?: true;
 }
 
 export interface Group {

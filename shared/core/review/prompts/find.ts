@@ -87,6 +87,7 @@ export function findPrompt(bundle: Bundle, files: readonly ReviewFile[], tools: 
   const paths = files.map(({ path }) => path);
   const earlier = bundle.known
     .filter(({ path }) => paths.includes(path))
+    .filter(({ severity }) => severity === "blocker" || !bundle.hadOtherGuidance)
     .map(({ id, status, path, title, quote }) => ({ id, status, path, title, quote }));
   return {
     purpose: "find",
