@@ -2,7 +2,7 @@ import picomatch from "picomatch";
 import { RE2JS } from "re2js";
 
 // Parentheses are literal: they are common in real paths, such as route groups.
-function literalParentheses(pattern: string): string {
+export function literalParentheses(pattern: string): string {
   return pattern.replace(/[()]/g, "\\$&");
 }
 

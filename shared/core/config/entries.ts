@@ -5,12 +5,18 @@ import { isValidGlob } from "../../util/globs.ts";
 /** A line break or a comma, but not the comma in `{a,b}`. */
 const BETWEEN_ENTRIES = /\n|[,;](?![^{]*\})/;
 
+const QUOTED_ENTRY = /(?<=^|[\s,;[])(["'`]).+?\1(?=$|[\s,;\]])/g;
+
 /** One item may hold a whole list: a `|` block, or entries with commas between them. */
 export function splitEntries(items: readonly string[]): string[] {
   return items
-    .flatMap((item) => item.replace(/(^|\s)#(?=\s|$).*/g, "").split(BETWEEN_ENTRIES))
+    .flatMap((item) => withoutComments(item).split(BETWEEN_ENTRIES))
     .map((entry) => unquoted(withoutDash(entry)))
     .filter(Boolean);
+}
+
+function withoutComments(item: string): string {
+  return item.replace(/(^|\s)#(?=\s|$).*/g, "");
 }
 
 function withoutDash(line: string): string {
@@ -23,9 +29,11 @@ function unquoted(entry: string): string {
 
 /** Each entry, and what it is without its layout: a bullet, a comment, spaces inside `{a, b}`, or folders side by side. */
 export function spellings(items: readonly string[]): string[] {
-  // A line may be one path with a comma in it.
+  // A line, or what is in quotes, may be one path with a comma in it.
   const lines = items.flatMap((item) => (item.includes("\n") ? item.split("\n").map(withoutDash) : []));
-  return [...splitEntries(items), ...lines.filter((line) => /^[^#]*[,;]/.test(line))].flatMap((entry) => [
+  const quoted = items.flatMap((item) => [...withoutComments(item).matchAll(QUOTED_ENTRY)].map(([entry]) => entry));
+  const whole = [...lines, ...quoted].filter((text) => /^[^#]*[,;]/.test(text));
+  return [...splitEntries(items), ...whole].flatMap((entry) => [
     entry,
     ...entry
       .replace(/^(-|([*+]|\d+[.)])\s+)|\s+#.*/g, "")

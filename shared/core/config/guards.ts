@@ -1,4 +1,4 @@
-import { expressionMatcher, matchesName, matchesText, pathMatcher } from "../../util/globs.ts";
+import { expressionMatcher, literalParentheses, matchesName, matchesText, pathMatcher } from "../../util/globs.ts";
 import { alternatives, isPlainGlob, spellings, withChoices } from "./entries.ts";
 
 /** A guard matches whatever its writer could have meant. */
@@ -15,7 +15,7 @@ const ANY_HOST = /^(\w+:\/\/)?[^/]*[.:][^/]*\/(library\/|(?=.+\/.))/;
 function readings(items: readonly string[]): string[] {
   const entries = spellings(items);
   // `name/.*` is a regular expression's "everything".
-  const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_\]}-][/:]?)\.[*+]/gu, "*"));
+  const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_\]})+-][/:]?)\.[*+]/gu, "*"));
   const words = [...entries, ...meant]
     .flatMap((entry) => entry.split(/\s+/))
     .map((word) => word.replace(/^["'[]+|["'\]]+$|["']:.*/g, ""));
@@ -44,25 +44,34 @@ function asRegularExpressions(entries: readonly string[]): (text: string) => boo
 
 /** Simple matching without case tells `İ` from `i`, and `SS` from `ß`. */
 function foldCase(text: string): string {
-  return text.normalize().toUpperCase().toLowerCase().replaceAll("i\u0307", "i").replaceAll("ς", "σ").normalize();
+  const folded = text.normalize().toLowerCase().toUpperCase().toLowerCase();
+  return folded.replaceAll("i\u0307", "i").replaceAll("ς", "σ").replaceAll("\ufe0f", "").normalize();
+}
+
+/** In a workflow's filter, `x?` is an optional sign. */
+function withOptional(entry: string): string[] {
+  return [entry, entry.replace(/([\p{L}\p{N} _-])\?/gu, "{$1,}")];
 }
 
 export function guardedPaths(items: readonly string[]): (path: string) => boolean {
-  const entries = readings(items).map(foldCase);
-  const matchesExpression = asRegularExpressions(entries);
-  const matchesGlob = pathMatcher(
-    entries
-      .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
-      // `.sql` can be an extension.
-      .flatMap((entry) => [entry, entry.replace(/^(?=\.[\w.{,}]+$)/, "*")])
-      // In a workflow's filter, `x?` is an optional letter.
-      .flatMap((entry) => [entry, entry.replace(/([\p{L}\p{N}])\?/gu, "{$1,}")])
-      // Brackets can be part of a name, as in `app/[...slug]/`.
-      .flatMap((entry) => [entry, entry.replace(/(?<!\\)[[\]]/g, "\\$&")])
-      .filter(isPlainGlob),
-    { ignoreCase: true },
-  );
-  return (path) => matchesGlob(foldCase(path)) || prefixesOf(foldCase(path)).some(matchesExpression);
+  const entries = readings(items);
+  const globs = entries
+    .flatMap((entry) => [entry, ...alternatives(entry).map(asGlob)])
+    // `.sql` can be an extension.
+    .flatMap((entry) => [entry, entry.replace(/^(?=\.[\w.{,}]+$)/, "*")])
+    .flatMap(withOptional)
+    // Brackets can be part of a name, as in `app/[...slug]/`.
+    .flatMap((entry) => [entry, entry.replace(/(?<!\\)[[\]]/g, "\\$&")]);
+  // Folding alone would lose matches, since it changes what `?` and `[!A-Z]` stand for.
+  const plain = [...new Set(globs)].filter(isPlainGlob);
+  const [asWritten, inAnyCase] = [pathMatcher(plain), pathMatcher(plain, { ignoreCase: true })];
+  const whenFolded = pathMatcher(plain.map(foldCase).filter(isPlainGlob));
+  const matchesExpression = asRegularExpressions(entries.flatMap(withChoices).flatMap((one) => [one, foldCase(one)]));
+  return (path) =>
+    asWritten(path) ||
+    inAnyCase(path) ||
+    whenFolded(foldCase(path)) ||
+    [path.normalize(), foldCase(path)].flatMap(prefixesOf).some(matchesExpression);
 }
 
 export function foldSeparators(name: string): string {
@@ -95,7 +104,9 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
         .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|(?<=:[^:]+):.*/g, ""),
       entry.replace(ANY_HOST, ""),
     ]);
-  const unversioned = plain.map((entry) => entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+$/, ""));
+  const unversioned = plain.map((entry) =>
+    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+$|[-.]\d+\.\d+\.\d.*|:latest$/, ""),
+  );
   const written = [...new Set([...plain, ...unversioned])].flatMap((entry) => [
     entry,
     entry.replace("/", ":"),
@@ -109,7 +120,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     entry.replace(/^([^.:]+|.*\/[^:]+):[\w.*-]+$/, "$1"),
   ]);
   const patterns = [...new Set([...written, ...written.map(foldSeparators)])].filter(Boolean);
-  const matchesExpression = asRegularExpressions(plain);
+  const matchesExpression = asRegularExpressions(plain.flatMap((one) => [one, one.replace(/_(?![^[]*\])/g, "-")]));
   return (name) => {
     const short = name
       .replace(USUAL_HOST, "")
@@ -120,7 +131,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
     const isImported = (entry: string) => entry.toLowerCase().startsWith(`${name.toLowerCase()}/`);
     return (
       plain.some(isImported) ||
-      names.some(matchesExpression) ||
+      [...names, ...names.map(foldSeparators)].some(matchesExpression) ||
       names.some((one) => matchesName(one, patterns) || matchesName(foldSeparators(one), patterns))
     );
   };
@@ -133,14 +144,15 @@ export function guardedLabels(items: readonly string[]): (label: string) => bool
   const texts = written.map((entry) => foldLabel(entry.replace(/(?<=[/:])$/, "*")));
   const globs = written
     .flatMap((entry) => [entry, entry.replace(/^[[(]|[\])]$/g, "")])
-    .map((entry) => foldLabel(entry.trim().replace(/,\s+/g, ",")))
-    .filter((entry) => entry && isPlainGlob(entry));
-  return (label) => matchesText(foldLabel(label), texts) || matchesName(foldLabel(label), globs);
+    .flatMap((entry) => withOptional(entry.trim().replace(/,\s+/g, ",")))
+    .flatMap((entry) => [entry, foldLabel(entry)])
+    .filter((entry) => entry && isPlainGlob(entry))
+    .flatMap((entry) => [entry, literalParentheses(entry)]);
+  return (label) =>
+    matchesText(foldLabel(label), texts) || [label, foldLabel(label)].some((one) => matchesName(one, globs));
 }
 
 /** "DO NOT MERGE" is the same label to whoever adds it. */
 function foldLabel(label: string): string {
-  return foldCase(label)
-    .replaceAll("\ufe0f", "")
-    .replace(/[-_.:/\s]+/g, "-");
+  return foldCase(label).replace(/[-_.:/\s]+/g, "-");
 }

@@ -63,5 +63,5 @@ export function unclearLabel(items: readonly string[]): string | undefined {
 
 /** An empty list would switch its check off, where an absent one covers every path. */
 export function unclearWhen({ when }: { when?: readonly string[] }): string | undefined {
-  return when?.length === 0 ? "[]" : unclearEntry(when ?? [], "path");
+  return when && splitEntries(when).length === 0 ? "[]" : unclearEntry(when ?? [], "path");
 }

@@ -34,6 +34,7 @@ it.each([
   ".*/legal/*",
   ".*/legal/*.md",
   "docs/.*/a.mdx?",
+  "docs/l.*.{md,rst}",
   "docs/legal/*.mdx?",
   "docs/lega[a-z]/.*",
   "# Owned by the lawyers\n#\ndocs/legal/\n",
@@ -55,6 +56,11 @@ it.each([
   ["iletişim", "İletişim"],
   ["kullanım", "KULLANIM"],
   ["maßnahmen", "MASSNAHMEN"],
+  ["maßnahmen", "MAẞNAHMEN"],
+  ["ma?nahmen", "Maßnahmen"],
+  ["[!A-Z]*s", "terms"],
+  ["⚠\ufe0f", "⚠"],
+  ["C++/.*", "C++"],
   ["ΝΟΜΟΣ*", "νομοσχέδιο"],
 ])("takes the folder %s for %s", (entry, folder) => {
   expect([`docs/${folder}/a.md`, "docs/a.md"].map(guardedPaths([`docs/${entry}/`]))).toEqual([true, false]);
@@ -68,6 +74,8 @@ it.each([
   "typing_extensions!=4.1",
   "typing_extensions^4",
   "typing.*",
+  ".+_extensions",
+  "typing_extensions-4.1.0",
   "typing_extensions:^4",
   "typing_extensions:>=4",
   '"typing_extensions": "^4.0.0",',
@@ -191,6 +199,10 @@ it.each([
   ["[WIP]", "[wip]"],
   ["blocked:", "blocked: legal"],
   ["{blocked,needs}:", "needs: legal"],
+  ["status:?blocked", "status: blocked"],
+  ["hold (Q[1-4])", "hold (Q3)"],
+  ["on-?holds?", "on hold"],
+  ['wip, "blocked, legal"', "blocked, legal"],
   ["incelemede", "İncelemede"],
   ["status:blocked", "Status: Blocked"],
   ["status / blocked", "status::blocked"],
@@ -283,7 +295,7 @@ it.each([
 });
 
 it.each(["docs/Qualité, sécurité.md", "docs/Terms;Conditions.md"])("guards %s on a line of its own", (path) => {
-  for (const line of [path, `- ${path}`, `${path} # why`])
+  for (const line of [path, `- ${path}`, `${path} # why`, `a.md, "${path}",`])
     expect(guardedPaths([`docs/hr/\n${line}\n`])(path)).toBe(true);
 });
 
@@ -343,6 +355,11 @@ it.each([
   ...["react", "node:22.1", "go.example/a/b", "pkg:npm/react"].map((entry) => [entry, "maven", "guava.version", false]),
 ])("lets %s hold the %s property %s: %s", (entry, ecosystem, name, isHeld) => {
   expect(heldNames([entry])({ ecosystem, name })).toBe(isHeld);
+});
+
+it("holds merges for a check whose paths are all commented out", () => {
+  const text = "checks:\n  - name: a\n    question: Is it so\n    when: |\n      # docs/\n";
+  expect(loadConfig({}, { path: "own.yml", text }).policy.problems).toEqual([expect.stringContaining("checks.when")]);
 });
 
 it("refuses an exception among the checks to ignore", () => {
