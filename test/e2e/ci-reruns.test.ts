@@ -130,3 +130,63 @@ it.each(["failure", "cancelled"])("lets no pass from before a queued job started
   pull.setCheck({ ...lint, ...later });
   expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toMatch(/^failing: .*test/);
 });
+
+const leg = { name: "test (20)" };
+const third = { suite: "third" };
+
+it.each([
+  [
+    "a run that ended long ago, and left an ignored job queued",
+    (shop, pull) => {
+      pull.setCheck(lint);
+      pull.setCheck({ ...lint, ...later });
+      pull.setCheck({ name: "coverage", status: "queued", ...later });
+      pull.setSuite(later);
+      rerunUntilTimeout(shop, pull);
+    },
+  ],
+  [
+    "a job of its name that an older run left queued",
+    (shop, pull) => {
+      for (const run of [{}, later, third]) pull.setCheck({ ...lint, ...run });
+      pull.setCheck({ ...leg, ...third, status: "in_progress" });
+      pull.setCheck({ ...leg, status: "queued" });
+      pull.setSuite({ conclusion: "cancelled" });
+      shop.clock.advance(30 * MINUTE);
+      pull.setCheck({ ...leg, ...third, conclusion: "cancelled" });
+      pull.setSuite({ ...third, rerun: true });
+      pull.setCheck({ ...lint, ...third });
+      pull.setCheck({ ...third, conclusion: "skipped" });
+    },
+  ],
+  [
+    "an older run's pass, and a rerun that skips it",
+    (_shop, pull) => {
+      for (const run of [{}, later]) pull.setCheck({ ...lint, ...run });
+      pull.setCheck({ ...later, status: "in_progress" });
+      pull.setCheck();
+      pull.setSuite({ ...later, conclusion: "cancelled" });
+      pull.setSuite({ ...later, rerun: true });
+      pull.setCheck({ ...lint, ...later });
+      pull.setCheck({ ...later, conclusion: "skipped" });
+    },
+  ],
+  [
+    "an App's skip, when GitHub counts it and lists it nowhere",
+    (shop, pull) => {
+      const app = { app: "circle" };
+      pull.setCheck(lint);
+      pull.setCheck({ ...app, conclusion: "cancelled" });
+      pull.setSuite({ ...app, rerun: true, status: "queued" });
+      pull.setCheck({ ...app, conclusion: "skipped" });
+      pull.setSuite(app);
+      const fault = () => Response.json({ total_count: 0, check_runs: [] });
+      shop.github.intercept({ match: "GET /repos/{owner}/{repo}/commits/{ref}/check-runs", fault, times: Infinity });
+    },
+  ],
+])("hides no job that was cut short behind %s", async (_name, history) => {
+  const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["coverage"] } } } });
+  const pull = await shop.repo.openPullRequest(DOCS);
+  history(shop, pull);
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toMatch(/^(failing|still running): .*test/);
+});

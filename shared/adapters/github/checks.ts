@@ -75,7 +75,9 @@ export async function readChecks(
   const runs = workflows.map((suite) =>
     toWorkflowCheck(lacksJobs(suite, jobs) ? { ...suite, status: "QUEUED" } : suite, jobs),
   );
-  const askedAgain = suites.filter((suite) => isAskedAgain(suite, listed)).map(({ databaseId }) => databaseId);
+  const askedAgain = foreign
+    .filter((suite) => isAskedAgain(suite, listed) || (!workflows.includes(suite) && lacksJobs(suite, jobs)))
+    .map(({ databaseId }) => databaseId);
   return [
     ...jobs.map((job): Check => (askedAgain.includes(job.suite ?? 0) ? { ...job, isAskedAgain: true } : job)),
     ...runs,
@@ -85,8 +87,8 @@ export async function readChecks(
 /** A job in a cancelled run can fail, be skipped or stay queued for that reason alone. */
 function withCancellation(check: Check, runs: readonly Check[]): Check {
   const run = check.isEarlierAttempt ? undefined : runs.find(({ suite }) => suite === check.suite);
-  const cancelled = [run, check].find((one) => one?.state === "cancelled");
-  return cancelled ? { ...check, cancelledAt: cancelled.until ?? Number.MAX_SAFE_INTEGER } : check;
+  const ownEnd = check.state === "cancelled" ? (check.until ?? Number.MAX_SAFE_INTEGER) : undefined;
+  return { ...check, cancelledAt: run?.cancelledAt ?? ownEnd };
 }
 
 /** "Re-run failed jobs" lists the passed ones again, with new ids and their old times. They are no newer for that. */

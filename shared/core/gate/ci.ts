@@ -43,11 +43,13 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
   const jobs = current.filter((job) => !ignored.includes(job));
 
   // The newest result of a name can be an older run's pass, so each failure and cancellation needs its own answer.
-  const unmended = checks.filter((check) => hasFailed(check) && !isMended(check, checks, isIgnored));
+  const unmended = checks.filter(
+    (check) => (hasFailed(check) || isLeftQueued(check)) && !isMended(check, checks, isIgnored),
+  );
   const isUnderWay = (check: Check) =>
     isFollowed(check) ||
     unfinished.some(({ suite }) => suite === check.suite && !check.isPosted) ||
-    newest.some((job) => job.state === "pending" && isSameJob(job, check));
+    newest.some((job) => job.state === "pending" && !isCutShort(job) && isSameJob(job, check));
   const isShown = (check: Check) =>
     jobs.some((job) =>
       check.kind === "workflow"
@@ -64,6 +66,10 @@ export function ciResults(checks: readonly Check[], isIgnored: IsIgnored = () =>
       (one) => one.kind === "run" || !retried.some((job) => job.kind === "run" && job.producer === one.producer),
     ),
   };
+}
+
+function isLeftQueued(job: Check): boolean {
+  return job.source === "github-actions" && !job.isPosted && isCutShort(job);
 }
 
 function isMended(check: Check, checks: readonly Check[], isIgnored: IsIgnored): boolean {
