@@ -11,9 +11,8 @@ const FORK = { fork: true, author: "outsider" };
 const isApproval = ({ body }) => body?.event === "APPROVE";
 const verdicts = (pull) => marked(pull.reviews, "verdict").map(({ state }) => state);
 
-/** GitHub catches up ten seconds from now. */
-function catchUpSoon(shop, catchUp) {
-  const at = shop.clock.now() + 10_000;
+function catchUpSoon(shop, catchUp, lag = 10_000) {
+  const at = shop.clock.now() + lag;
   shop.github.intercept({ match: () => shop.clock.now() >= at, before: catchUp });
 }
 
@@ -180,7 +179,7 @@ it("withdraws a verdict when one read shows a push, and the next ones do not yet
 });
 
 /** A close, a reopening or a label is delivered at once, and shown later. */
-async function showLate(shop, pull, change) {
+async function showLate(shop, pull, change, lag) {
   const shown = ({ state, closedAt, labels, timeline }) => ({
     state,
     closedAt,
@@ -191,7 +190,7 @@ async function showLate(shop, pull, change) {
   const deliveries = await shop.unheard(change);
   const fresh = shown(pull.pull);
   Object.assign(pull.pull, old);
-  catchUpSoon(shop, () => Object.assign(pull.pull, fresh));
+  catchUpSoon(shop, () => Object.assign(pull.pull, fresh), lag);
   for (const delivery of deliveries) await shop.during(() => shop.github.webhooks.post(delivery));
 }
 
@@ -249,4 +248,26 @@ it("withdraws the steward's waiting approval at a blocking label that is shown l
   expect(pull.reviews.map(({ state }) => state)).toEqual(["APPROVED"]);
   await showLate(shop, pull, () => pull.label("do-not-merge"));
   expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
+});
+
+it("takes back the green gate at failed CI that is shown late", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.pass(15 * MINUTE);
+  const deliveries = await shop.unheard(() => pull.setStatus({ context: "e2e", state: "failure" }));
+  const { statuses } = pull.pull.repository;
+  const failure = statuses.pop();
+  catchUpSoon(shop, () => statuses.push(failure));
+  for (const delivery of deliveries) await shop.during(() => shop.github.webhooks.post(delivery));
+  expect(checkNamed(pull, "Signalbox gate").conclusion).toBe("neutral");
+});
+
+it("leaves no green gate when CI passes just after a blocking label that is shown late", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.during(() => pull.setStatus({ context: "e2e", state: "pending" }));
+  await shop.pass(15 * MINUTE);
+  await showLate(shop, pull, () => pull.label("do-not-merge"), 50_000);
+  await shop.during(() => pull.setStatus({ context: "e2e", state: "success" }));
+  expect([pull.labels, checkNamed(pull, "Signalbox gate").conclusion]).toEqual([["do-not-merge"], "neutral"]);
 });

@@ -257,3 +257,16 @@ it("withdraws a clean verdict at an outside blocker, though a review is running"
   expect(marked(pull.reviews, "verdict")[0].state).toBe("DISMISSED");
   await shop.settle();
 });
+
+it("withdraws the approval at a pause, when GitHub will not take it out of the queue", async () => {
+  const shop = await startShop({ model: "none" });
+  shop.repo.addRuleset({ mergeQueue: true, approvals: 1 });
+  const pull = await shop.openBump();
+  await shop.post(pull, "steward", AUTO);
+  expect(pull.queued).toBe(true);
+  shop.expectErrors(/merge queue|accessible/);
+  shop.github.intercept({ match: "dequeuePullRequest", fault: "forbidden", times: Infinity });
+  await shop.command(pull, "/signalbox pause");
+  shop.expectDeadLetters((await shop.deadLetters()).length);
+  expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
+});

@@ -19,6 +19,8 @@ export interface SeenState {
   /** Since when this head has stood on this base, as far as we know, and whether we saw anything before it. */
   seen?: { head: string; base: string; since: number; readAt: number; hasMoved?: true };
   seenOpen?: { isOpen: boolean; readAt: number };
+  /** Until when a read may lack something that holds the change. */
+  mayTrailUntil?: number;
 }
 
 /** What people asked for. */

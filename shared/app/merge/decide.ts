@@ -13,6 +13,7 @@ import type { Attempt } from "./merge.ts";
 import { approveAndMerge } from "./merge.ts";
 import { keepWhatWasDone, storeProposal, toProposal } from "./proposals.ts";
 import { dependsOnLabel, endOfQueued, type GateQuestion } from "./question.ts";
+import { withdrawApproval } from "./take-back.ts";
 
 export interface Decision {
   proposal: Proposal;
@@ -49,7 +50,13 @@ export async function decide(
   };
   const earlierAlerts = Array.isArray(facts.alerts) ? facts.earlierAlerts : earlier?.earlierAlerts;
   const first: Attempt = { facts, rails: evaluateGate(facts), isApproved: hasStewardApproved(context.pull) };
-  const isQueued = wasQueued && (await leaveQueueIfHeld(context, first.rails));
+  const isQueued =
+    wasQueued &&
+    (await leaveQueueIfHeld(context, first.rails).catch(async (error) => {
+      // That is the one way left to stop the merge.
+      await withdrawApproval(context, context.pull, "Signalbox could not take this out of the merge queue.");
+      throw error;
+    }));
   // Counted as queued, a request whose entry was never made would end here.
   const isUnconfirmed = isQueued && !context.pull.isInMergeQueue && earlier?.proposal.outcome !== "queued";
   const isAgreed = refusals(first.rails).length === 0;

@@ -2,6 +2,8 @@ import { z } from "zod";
 
 const id = z.int().positive();
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
+/** An event announces something that may hold a change, such as a label, a review or a failure. */
+const mayHold = z.boolean().optional();
 
 const repository = z.object({ installationId: id, repoId: id, owner: z.string(), repo: z.string() });
 const pull = repository.extend({ number: id });
@@ -66,12 +68,11 @@ const jobSchema = z.discriminatedUnion("kind", [
     isAfterLull: z.boolean().optional(),
     /** Needed only if an approval of ours may stand. */
     isForApproval: z.boolean().optional(),
-    /** It announces something that may hold the change, such as a label or a review. */
-    mayHold: z.boolean().optional(),
+    mayHold,
     /** What a close or a reopening announced. */
     isOpen: z.boolean().optional(),
   }),
-  job("evaluate-commit", { repository, sha, receivedAt: z.number(), attempt: z.int().optional() }),
+  job("evaluate-commit", { repository, sha, receivedAt: z.number(), attempt: z.int().optional(), mayHold }),
   // `sha` is the commit whose checks changed, if an event prompted it.
   job("advance-line", { repository, base: z.string(), receivedAt: z.number(), sha: sha.optional() }),
   job("gate-died", { pull, diedAt: z.number(), isShown: z.boolean().optional() }),

@@ -23,11 +23,12 @@ export interface Payload {
   };
   changes?: { base?: object; title?: object; body?: object };
   label?: { name?: string };
-  check_run?: { head_sha?: string; external_id?: string; app?: { id?: number } };
-  check_suite?: { head_sha?: string; app?: { id?: number } };
+  check_run?: { head_sha?: string; external_id?: string; conclusion?: string | null; app?: { id?: number } };
+  check_suite?: { head_sha?: string; conclusion?: string | null; app?: { id?: number } };
   requested_action?: { identifier?: string };
   merge_group?: { head_sha?: string; base_sha?: string; head_ref?: string };
   sha?: string;
+  state?: string;
 }
 
 export interface Receiver {
@@ -37,6 +38,8 @@ export interface Receiver {
 }
 
 const NEW_CODE = ["opened", "reopened", "synchronize", "ready_for_review"];
+/** What is pending ends in another event. */
+const HOLDS_NOTHING = ["success", "skipped", "neutral", "pending"];
 const NEW_FACTS = [
   "closed",
   "converted_to_draft",
@@ -150,7 +153,8 @@ function checkJobs(event: string, payload: Payload, repository: RepositoryRef, {
   if (!sha) return [];
   if (appId === undefined || check?.app?.id !== appId) {
     const changesState = event === "status" || action === "completed" || action === "created";
-    return changesState ? [{ kind: "evaluate-commit", repository, sha, receivedAt: now }] : [];
+    const mayHold = !HOLDS_NOTHING.includes(check?.conclusion ?? payload.state ?? "pending") || undefined;
+    return changesState ? [{ kind: "evaluate-commit", repository, sha, receivedAt: now, mayHold }] : [];
   }
   if (event === "check_suite" && action === "rerequested" && sender?.login) {
     return [{ kind: "rerun-commit", repository, sha, sender: sender.login, clickedAt: now }];
