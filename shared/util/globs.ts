@@ -11,7 +11,7 @@ export function pathMatcher(patterns: readonly string[], { ignoreCase = false } 
   const expanded = patterns.flatMap((pattern) => {
     const trimmed = literalParentheses(pattern.normalize()).replace(/\/$/, "");
     const rooted = trimmed.includes("/") ? trimmed.replace(/^\.?\//, "") : `**/${trimmed}`;
-    return [rooted, `${rooted}/**`];
+    return rooted ? [rooted, `${rooted}/**`] : [];
   });
   if (expanded.length === 0) return () => false;
   const matches = picomatch(expanded, { dot: true, posix: true, nocase: ignoreCase, flags: ignoreCase ? "si" : "s" });

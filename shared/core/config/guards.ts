@@ -8,6 +8,8 @@ export const ECOSYSTEM_PREFIX =
 
 const USUAL_HOST = /^(([\w.-]+\/)*library\/|docker\.io\/|(https:\/\/|git@)?github\.com[/:])/i;
 
+const SSH_HOST = /^git@([^:/]+):/;
+
 /** Dependabot names an image without its registry. */
 const ANY_HOST = /^(\w+:\/\/)?[^/]*[.:][^/]*\/(library\/|(?=.+\/.))/;
 
@@ -18,7 +20,9 @@ function readings(items: readonly string[]): string[] {
   const meant = entries.map((entry) => entry.replace(/(?<=[\p{L}\p{N}_\]})+-][/:]?)\.[*+]/gu, "*"));
   const words = [...entries, ...meant]
     .flatMap((entry) => entry.split(/\s+/))
-    .map((word) => word.replace(/^["'[]+|["'\]]+$|["']:.*/g, ""));
+    .map((word) => word.replace(/^["'[]+|["'\]]+$|["']:.*/g, ""))
+    // A bullet, or a version such as `*` or `!= 2`, would match everything.
+    .filter((word) => !/^(!|\*$)/.test(word));
   // `org.slf4j:` and `docs/legal/.` each name all that is under them.
   const bare = words.map((word) => word.replace(/(?<=[\p{L}\p{N}])(?::|\/\.)$/u, ""));
   return [
@@ -103,9 +107,10 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
         .replace(/\{([^,{}]*)\}/g, "$1")
         .replace(/^\.(?=\*)|:\*$|\.git$|\/(\.\.\.)?$|(?<=:[^:]+):.*/g, ""),
       entry.replace(ANY_HOST, ""),
+      entry.replace(SSH_HOST, "").replace(/\.git$/, ""),
     ]);
   const unversioned = plain.map((entry) =>
-    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+$|[-.]\d+\.\d+\.\d.*|:latest$/, ""),
+    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+(@.*)?$|[-.]\d+\.[\dx].*|:latest$/, ""),
   );
   const written = [...new Set([...plain, ...unversioned])].flatMap((entry) => [
     entry,
@@ -123,12 +128,14 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
   const matchesExpression = asRegularExpressions(plain.flatMap((one) => [one, one.replace(/_(?![^[]*\])/g, "-")]));
   return (name) => {
     const short = name
+      .replace(SSH_HOST, "$1/")
       .replace(USUAL_HOST, "")
       .replace(/\.(v\d+|git)$/, "")
       .replace(/^@jsr\/(.+?)__/, "@$1/");
     const names = [...new Set([...[name.normalize(), short].flatMap(stretchesOf), ...name.split(":")])];
     // An entry can be a path that is imported from the package.
-    const isImported = (entry: string) => entry.toLowerCase().startsWith(`${name.toLowerCase()}/`);
+    const isImported = (entry: string) =>
+      foldSeparators(entry.toLowerCase()).startsWith(`${foldSeparators(name.toLowerCase())}/`);
     return (
       plain.some(isImported) ||
       [...names, ...names.map(foldSeparators)].some(matchesExpression) ||

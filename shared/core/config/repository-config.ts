@@ -1,11 +1,16 @@
 import { z } from "zod";
 import { isValidGlob } from "../../util/globs.ts";
+import { splitEntries } from "./entries.ts";
 import { duration, freezeSchema, ruleSchema, windowSchema } from "./policy-schema.ts";
 import { listOf, text } from "./schema-parts.ts";
 
 const isNotNegated = (pattern: string): boolean => !pattern.startsWith("!");
 const glob = text
-  .max(500)
+  .max(5000)
+  .refine(
+    (item) => splitEntries([item]).every(({ length }) => length <= 500),
+    "a pattern can have up to 500 characters",
+  )
   .refine(isNotNegated, "negated patterns are not supported; list the paths to match")
   .refine(isValidGlob, "not a valid glob: check its brackets, and separate folders with /");
 const globs = listOf(glob);

@@ -35,6 +35,8 @@ it.each([
   ".*/legal/*.md",
   "docs/.*/a.mdx?",
   "docs/l.*.{md,rst}",
+  "* docs/legal/",
+  "docs/legal/ // lawyers",
   "docs/legal/*.mdx?",
   "docs/lega[a-z]/.*",
   "# Owned by the lawyers\n#\ndocs/legal/\n",
@@ -74,6 +76,10 @@ it.each([
   "typing_extensions!=4.1",
   "typing_extensions^4",
   "typing.*",
+  "typing_extensions != 4.1",
+  "* typing_extensions",
+  '"typing_extensions": "*"',
+  "typing_extensions-4.x",
   ".+_extensions",
   "typing_extensions-4.1.0",
   "typing_extensions:^4",
@@ -142,6 +148,10 @@ it.each([
   ["node:{20,22}", "node"],
   ["node:lts-alpine@sha256:0a", "node"],
   ["pkg:maven/org.slf4j/slf4j-api@2.0.1", "org.slf4j:slf4j-api"],
+  ["acme/hooks", "git@git.example:acme/hooks.git"],
+  ["git@git.example:acme/hooks.git", "https://git.example/acme/hooks"],
+  ["tokio_util/codec", "tokio-util"],
+  ["go.example/a/b/v2@v2.1.0", "go.example/a/b/v3"],
   ["gopkg.in/yaml.v2", "gopkg.in/yaml.v3"],
 ])("lets %s hold %s", (entry, name) => {
   expect([name, "github.com/other/sdk"].map(guardedNames([entry]))).toEqual([true, false]);
@@ -360,6 +370,13 @@ it.each([
 it("holds merges for a check whose paths are all commented out", () => {
   const text = "checks:\n  - name: a\n    question: Is it so\n    when: |\n      # docs/\n";
   expect(loadConfig({}, { path: "own.yml", text }).policy.problems).toEqual([expect.stringContaining("checks.when")]);
+});
+
+it.each(["|", ">-", ""])("takes forty paths that are wrapped over lines after %j", (style) => {
+  const paths = Array.from({ length: 40 }, (_, index) => `docs/contracts/region-${index}/`);
+  const text = `gate:\n  protectedPaths: ${style}\n    ${paths.join(",\n    ")}\n`;
+  const { config, problems } = loadConfig({}, { path: "own.yml", text });
+  expect([problems, new Set(config.gate.protectedPaths)]).toEqual([[], new Set(paths)]);
 });
 
 it("refuses an exception among the checks to ignore", () => {

@@ -43,7 +43,7 @@ it.each([
       const { config, problems, policy } = loadConfig({}, { path: "own.yml", text });
       if (problems.length > 0 || policy.layers.some((layer) => unclearGuards(layer.config).length > 0)) return;
       understood++;
-      expect(covered.filter(guard(config[section][key])), text).toEqual(covered);
+      expect([...covered, "unlisted"].filter(guard(config[section][key])), text).toEqual(covered);
     }),
     RUNS,
   );
