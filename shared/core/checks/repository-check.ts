@@ -58,7 +58,12 @@ export function checkKey(check: RepositoryCheck, { manifest, files }: Bundle): s
   return digest(
     check,
     patchKeys,
-    manifest.map(({ path, status, skipped }) => [path, status, skipped]),
+    manifest.map(({ path, status, skipped, previousPath }) => [
+      path,
+      status,
+      skipped,
+      ...(previousPath ? [previousPath] : []),
+    ]),
   );
 }
 

@@ -5,7 +5,8 @@ import type { Config } from "../config/effective.ts";
 import type { ChangedFile, StoredFile } from "../pull/types.ts";
 import { roleOf, skipRules } from "./file-kinds.ts";
 import { MAX_FILE_BYTES, MAX_FILES, MAX_PATCH_BYTES, MAX_TOTAL_BYTES } from "./limits.ts";
-import { changedLines, computePatch, patchKeyOf } from "./patch.ts";
+import { changedLines, computePatch } from "./patch.ts";
+import { patchKeyOf } from "./patch-key.ts";
 import type { Bundle, ChangeSource, Gap, Guidance, ManifestEntry, ReviewFile, SkipReason } from "./types.ts";
 
 const GUIDANCE_NAMES = ["REVIEW.md", "AGENTS.md", "CLAUDE.md"];
@@ -125,7 +126,7 @@ function toReviewFile(
     ...entry,
     patch,
     isPatchComputed: file.patch === undefined,
-    patchKey: patchKeyOf(file.path, file.status, patch),
+    patchKey: patchKeyOf(file, patch, after?.text),
     content: patch === "" ? undefined : after?.text,
   };
 }

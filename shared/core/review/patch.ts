@@ -1,5 +1,4 @@
 import { structuredPatch } from "diff";
-import { digest } from "../../util/digest.ts";
 
 export interface PatchLine {
   kind: "+" | "-" | " ";
@@ -78,20 +77,4 @@ export function changedLines(patch: string): PatchLine[] {
   return parsePatch(patch)
     .flat()
     .filter(({ kind }) => kind !== " ");
-}
-
-/**
- * Each change counts with the nearest line on either side, so that moving it is a new patch. The rest of the context
- * is left out: the base branch may edit that without a conflict.
- */
-export function patchKeyOf(path: string, status: string, patch: string): string {
-  const hunks = parsePatch(patch).map((hunk) => hunk.filter(({ kind, text }) => kind !== " " || text.trim() !== ""));
-  const lines = hunks.flatMap((hunk) =>
-    hunk.filter((_, index) => hunk.slice(Math.max(0, index - 1), index + 2).some(({ kind }) => kind !== " ")),
-  );
-  return digest(
-    path,
-    status,
-    lines.map(({ kind, text }) => kind + text),
-  );
 }

@@ -2,7 +2,8 @@ import fc from "fast-check";
 import { expect, it } from "vitest";
 import { fileListing } from "../../../shared/core/review/listing.ts";
 import { locate } from "../../../shared/core/review/locate.ts";
-import { computePatch, linesOf, parsePatch, patchKeyOf } from "../../../shared/core/review/patch.ts";
+import { computePatch, linesOf, parsePatch } from "../../../shared/core/review/patch.ts";
+import { patchKeyOf } from "../../../shared/core/review/patch-key.ts";
 
 const RUNS = { seed: 3, numRuns: 500 };
 const row = fc.oneof(
@@ -72,7 +73,7 @@ it("gives only anchors that lie in one hunk, with the start before the end", () 
 });
 
 it("keys a patch by its changes and where they stand, not by line numbers", () => {
-  const key = (before, after) => patchKeyOf("a.js", "modified", computePatch(before, after));
+  const key = (before, after) => patchKeyOf({ path: "a.js", status: "modified" }, computePatch(before, after), after);
   expect(key("top\na\nb\n", "top\na\nc\n")).toBe(key("a\nb\n", "a\nc\n"));
   expect(key("a\nwipe\nb\n", "a\nguard\nwipe\nb\n")).not.toBe(key("a\nwipe\nb\n", "a\nwipe\nguard\nb\n"));
   expect(key("a\nb\n", "a\nd\n")).not.toBe(key("a\nb\n", "a\nc\n"));
@@ -89,4 +90,15 @@ it("marks what it leaves out of a large file", () => {
   expect(listing).toMatch(
     /\[1460 lines not shown\]\n1461 \|[\s\S]*1501\+\|const value1500 = -1;[\s\S]*\[1459 lines not shown\]/,
   );
+});
+
+it.each([
+  ["", "x\n"],
+  ["x\n", ""],
+  ["x\n", "y\n"],
+])("tells apart the places where %j becomes %j, though their neighbours are the same", (old, edited) => {
+  const page = (one, other) => `a\nbegin\n${one}end\nb\nbegin\n${other}end\n`;
+  const key = (before, after) => patchKeyOf({ path: "a.js", status: "modified" }, computePatch(before, after), after);
+  expect(key(page(old, old), page(edited, old))).not.toBe(key(page(old, old), page(old, edited)));
+  expect(key(page(old, edited), page(edited, edited))).not.toBe(key(page(edited, old), page(edited, edited)));
 });
