@@ -171,3 +171,59 @@ it("takes back a green check at a base whose configuration is invalid, though th
   shop.expectDeadLetters((await shop.deadLetters()).length);
   expect(bothChecks(pull)).toEqual(["action_required", "failure"]);
 });
+
+it("takes to a new head no check's answer about the rename of another file", async () => {
+  const files = { "docs/db/example.md": "1\n", "docs/db/production.md": "2\n" };
+  const shop = await startShop({ config: SCHEMA, files });
+  shop.model.intercept((call) => {
+    const answer = call.purpose === "check" && promptOf(call).includes("from docs/db/production.md") ? "yes" : "no";
+    return call.purpose === "check" ? { answer: { json: { answer, reason: "Seen." } } } : undefined;
+  });
+  const pull = await shop.open({ "docs/db/example.md": null, "docs/old.md": "1\n" });
+  expect(bothChecks(pull)[0]).toBe("success");
+  await shop.push(pull, { ...files, "docs/db/production.md": null, "docs/old.md": "2\n" });
+  expect(bothChecks(pull)[0]).toBe("failure");
+});
+
+it("takes a merge queue's checks from a commit that becomes a pull request's head", async () => {
+  const shop = await startShop({ manual: true, config: SCHEMA });
+  const head = await shop.repo.commit({ branch: "develop", files: { "docs/db/a.md": "BEHAVIOUR BUG\n" } });
+  const release = await shop.open(undefined, { head });
+  const small = await shop.open({ "docs/a.md": "FLAWLESS\n" }, { base: "develop" });
+  const tip = await small.startMergeGroup();
+  await shop.settle();
+  await release.pushCommit(tip);
+  await shop.github.idle();
+  for (const queue of ["plan", "gate"]) while (await shop.deliver(queue));
+  expect(bothChecks(release)).toEqual(["action_required", "action_required"]);
+  await shop.settle();
+  expect(bothChecks(release)).toEqual(["failure", "failure"]);
+});
+
+it("lets no second pull request hide that a review failed, though it is not enforced", async () => {
+  const { shop, head } = await stacked({ config: undefined });
+  let isRefused = true;
+  shop.model.intercept(({ purpose }) => (isRefused && purpose === "find" ? { fault: "refusal" } : undefined));
+  const first = await shop.open(undefined, { head });
+  isRefused = false;
+  await shop.open(undefined, { head, base: "middle" });
+  expect(reviewCheck(first)).toBe("failure");
+});
+
+it("leaves no green gate when a second pull request is judged while the first one's run is made", async () => {
+  const { shop, head } = await stacked({ model: "none", config: undefined, manual: true });
+  const first = await shop.repo.openPullRequest({ head, base: "middle" });
+  first.setCheck();
+  shop.clock.advance(10 * MINUTE);
+  let asked;
+  shop.github.intercept({
+    match: ({ route, body }) => route.startsWith("POST") && body?.name === "Signalbox gate",
+    async before() {
+      asked = await shop.postAs("maintainer", await shop.repo.openPullRequest({ head }), "expedite");
+    },
+  });
+  await shop.github.idle();
+  for (const queue of ["plan", "dedupe", "publish"]) while (await shop.deliver(queue));
+  await shop.settle();
+  expect([asked.http, checkNamed(first, "Signalbox gate").conclusion]).toEqual([503, "neutral"]);
+});

@@ -18,6 +18,7 @@ import { digest } from "../../util/digest.ts";
 import { isoTime } from "../../util/time.ts";
 import { addToTimeline, type PullContext } from "../pull/open-pull.ts";
 import { gateRunsOf, isHeadShared, othersAt } from "../pull/shared-checks.ts";
+import { withCommitLease } from "../runtime/lease.ts";
 import type { Attempt } from "./merge.ts";
 import { recordResolution } from "./resolution.ts";
 
@@ -132,9 +133,11 @@ export async function showProposal(context: PullContext, proposal: Proposal): Pr
   const { services, ref, client, pull } = context;
   const offer = { mergeCommand: services.settings.mergeCommand, detailsUrl: pullPageUrl(services.url, proposal) };
   const run = { ...renderGateCheck(proposal, offer), externalId: `${pull.number}:${baseKeyOf(pull)}` };
-  const others = await othersAt(services, ref, pull.head);
-  const shown = (await isHeadShared(context, others)) ? asSharedCheck(run, proposal) : run;
-  await ensureCheckRun(client, gateRunsOf(services, ref, pull.head, others), pull.head, shown);
+  await withCommitLease(services, ref.repoId, pull.head, async () => {
+    const others = await othersAt(services, ref, pull.head);
+    const shown = (await isHeadShared(context, others)) ? asSharedCheck(run, proposal) : run;
+    await ensureCheckRun(client, gateRunsOf(services, ref, pull.head, others), pull.head, shown);
+  });
   // The approval already carries the whole verdict, so a merged bump needs no comment of its own.
   const isWanted = proposal.isTakenUp && proposal.state === "open" ? true : proposal.outcome === "merged";
   if (isWanted || findMarked(pull.comments, "proposal")) {

@@ -27,7 +27,7 @@ type Hold = Pick<CheckRun, "conclusion" | "title">;
 const NOT_ENDED: Hold = { conclusion: "action_required", title: "The review has not ended yet" };
 
 /**
- * Shows each pull request's own review check, unless one of them enforces its review and has not passed. Then all show
+ * Shows each pull request's own review check, unless one's has failed, or is enforced and has not passed. Then all show
  * that, since GitHub counts the newest run of a name for every pull request at the commit. Answers whether any enforces.
  */
 export async function showReviewChecks(context: PullContext, sharers: readonly Sharer[]): Promise<boolean> {
@@ -42,7 +42,7 @@ export async function showReviewChecks(context: PullContext, sharers: readonly S
   );
   const [holder] = checks.flatMap(({ ref, counts, results, isEnforced, run }) => {
     const { conclusion, title } = (results && run) || NOT_ENDED;
-    const holds = counts && isEnforced && (conclusion === "failure" || conclusion === "action_required");
+    const holds = counts && (conclusion === "failure" || (isEnforced && conclusion === "action_required"));
     return holds ? [{ number: ref.number, conclusion, title, isOwnResult: results !== undefined }] : [];
   });
 
@@ -50,13 +50,15 @@ export async function showReviewChecks(context: PullContext, sharers: readonly S
     counts && results && run ? [{ ...run, number: ref.number }] : [],
   );
 
+  const { queueRuns } = context.services.store.commit(context.ref.repoId, pull.head);
+  const wasQueueBuilt = holder !== undefined && (await hasCheckRun(queueRuns, pull.head, REVIEW_CHECK));
   for (const { ref, records, counts, run } of checks) {
     const isHolder = holder?.number === ref.number && holder.isOwnResult;
     // The run of one that has closed or moved on can still be the newest.
     const other = isHolder ? undefined : (holder ?? (counts ? undefined : open));
     if (!other) {
       if (run) await ensureCheckRun(client, records.checkRuns, pull.head, run);
-    } else if (run || (await hasCheckRun(records.checkRuns, pull.head, REVIEW_CHECK))) {
+    } else if (run || wasQueueBuilt || (await hasCheckRun(records.checkRuns, pull.head, REVIEW_CHECK))) {
       const title = `For #${other.number}, at this commit: ${other.title}`;
       const shown = { name: REVIEW_CHECK, summary: title, ...run, conclusion: other.conclusion, title };
       await ensureCheckRun(client, records.checkRuns, pull.head, shown);

@@ -1,11 +1,11 @@
 import { ensureCheckRun, hasCheckRun, readCheckNames } from "../../adapters/github/check-runs.ts";
 import type { PullRecords } from "../../adapters/store/store.ts";
 import type { CheckResult } from "../../core/checks/repository-check.ts";
-import { repositoryCheckName } from "../../core/gate/check-names.ts";
+import { GATE_CHECK, repositoryCheckName } from "../../core/gate/check-names.ts";
 import type { PullRef } from "../../core/jobs/jobs.ts";
 import { pullPageUrl } from "../../core/render/links.ts";
 import { renderRepositoryCheck } from "../../core/render/summary.ts";
-import { withLease } from "../runtime/lease.ts";
+import { withCommitLease } from "../runtime/lease.ts";
 import type { Services } from "../runtime/services.ts";
 import { tellGate } from "./hints.ts";
 import type { PullContext } from "./open-pull.ts";
@@ -22,10 +22,13 @@ export async function showSharedChecks(
   cause: { wasReviewed?: boolean; wasRetargeted?: boolean },
 ): Promise<void> {
   const { services, ref, client, pull, config } = context;
-  const traced = services.store.commit(ref.repoId, pull.head).pulls;
-  if (!cause.wasReviewed && !cause.wasRetargeted && (await traced.list()).length < 2) return;
+  const { pulls: traced, queueRuns } = services.store.commit(ref.repoId, pull.head);
+  // What a merge queue built can become the head of a pull request from that branch.
+  const isShared = async () =>
+    (await traced.list()).length > 1 || (await hasCheckRun(queueRuns, pull.head, GATE_CHECK));
+  if (!cause.wasReviewed && !cause.wasRetargeted && !(await isShared())) return;
 
-  await withLease(services, `${ref.repoId}@${pull.head}`, async () => {
+  await withCommitLease(services, ref.repoId, pull.head, async () => {
     const sharers = await Promise.all((await traced.list()).map(({ number }) => readSharer(context, number)));
     const isEnforced = await showReviewChecks(context, sharers);
     const open = sharers.filter(({ counts }) => counts);
@@ -55,7 +58,8 @@ export async function showSharedChecks(
         // A run that no pull request wrote, such as a merge queue's, must be replaced too.
         const isShown =
           results?.some((result) => result.name === name) ||
-          (ref.number === worst.number && shown.includes(name)) ||
+          (ref.number === worst.number &&
+            (shown.includes(name) || (await hasCheckRun(queueRuns, pull.head, run.name)))) ||
           (await hasCheckRun(records.checkRuns, pull.head, run.name));
         if (isShown) await ensureCheckRun(client, records.checkRuns, pull.head, run);
       }

@@ -7,14 +7,14 @@ import type { CheckRun } from "../../core/pull/types.ts";
 import { renderRepositoryCheck } from "../../core/render/summary.ts";
 import { loadLayers } from "../pull/shared-policy.ts";
 import type { GitHubServices } from "../runtime/github.ts";
-import { withLease } from "../runtime/lease.ts";
+import { withCommitLease } from "../runtime/lease.ts";
 
 /** A required check must also report on a merge queue's commit. Each pull request in it was judged before it entered. */
 export function concludeMergeGroup(
   services: GitHubServices,
   { repository, sha, baseSha }: JobOf<"merge-group">,
 ): Promise<string> {
-  return withLease(services, `${repository.repoId}@${sha}`, async () => {
+  return withCommitLease(services, repository.repoId, sha, async () => {
     const { pulls, queueRuns } = services.store.commit(repository.repoId, sha);
     // GitHub counts the newest run of a name, so these would stand in for that pull request's real results.
     if ((await pulls.list()).length > 0) return "a pull request has had this commit";

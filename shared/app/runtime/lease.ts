@@ -29,6 +29,16 @@ export function withBranchLease<Result>(
   return withLease(services, `${repoId}:${branch}`, work);
 }
 
+/** Check runs belong to a commit, which several pull requests can have. */
+export function withCommitLease<Result>(
+  services: Services,
+  repoId: number,
+  sha: string,
+  work: () => Promise<Result>,
+): Promise<Result> {
+  return withLease(services, `${repoId}@${sha}`, work);
+}
+
 export async function withLease<Result>(
   services: Services,
   name: string,
