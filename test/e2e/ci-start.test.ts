@@ -159,3 +159,11 @@ it("looks again at a run that still showed as unfinished after its last event", 
   await shop.during(() => shop.runSchedule({ v: 1 }));
   expect(pull.merged).toBe(true);
 });
+
+it.each(["success", "neutral", "failure"])("lets no posted %s hide a run that could not start", async (conclusion) => {
+  const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["report"] } } } });
+  const pull = await shop.open({ "docs/a.md": "x\n" });
+  pull.setCheck({ workflow: "", name: "report", posted: true, conclusion });
+  pull.setSuite({ workflow: "", conclusion: "startup_failure" });
+  expect(reasonOf(await shop.post(pull, "expedite", { autonomy: "auto" }), "checks")).toBe("failing: a workflow");
+});

@@ -92,7 +92,7 @@ export function statusState(state: string): Check["state"] {
   return STATUS_STATES[state] ?? "failed";
 }
 
-function stateOf({ status, conclusion }: Pick<RawSuite, "status" | "conclusion">): Check["state"] {
+export function stateOf({ status, conclusion }: Pick<RawSuite, "status" | "conclusion">): Check["state"] {
   return status === "COMPLETED" ? (CONCLUSIONS[conclusion ?? ""] ?? "failed") : "pending";
 }
 

@@ -9,6 +9,7 @@ import {
   type RawChecks,
   type RawCountedSuite,
   rollupFields,
+  stateOf,
   suiteFields,
   toCheck,
   toWorkflowCheck,
@@ -113,7 +114,11 @@ function isAskedAgain({ databaseId, app, status }: RawCountedSuite, listed: read
 
 function holdsOnlyPosted(suite: RawCountedSuite, listed: readonly Check[]): boolean {
   const own = listed.filter((check) => check.suite === suite.databaseId);
-  return own.length > 0 && own.every(({ isPosted }) => isPosted) && !lacksJobs(suite, listed);
+  // A run that could not start has no workflow to show either, and others' checks can be filed under it.
+  const state = stateOf(suite);
+  const isExplained = state === "passed" || state === "skipped" || own.some((check) => check.state === state);
+  const isOnlyPosted = own.length > 0 && own.every(({ isPosted }) => isPosted) && !lacksJobs(suite, listed);
+  return isOnlyPosted && isExplained && suite.conclusion !== "STARTUP_FAILURE";
 }
 
 function lacksJobs({ databaseId, checkRuns }: RawCountedSuite, jobs: readonly Check[]): boolean {
