@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from "yaml";
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, type Node, parseDocument, visit } from "yaml";
 import type { z } from "zod";
 import { whyTooComplex } from "../../util/yaml.ts";
 import type { LayerName } from "./layers.ts";
@@ -109,6 +109,9 @@ function keepLinesApart(document: Document, text: string): void {
 
 /** YAML takes a leading `!` for a tag, and drops it, which would turn a setting into its opposite. */
 function keepNegations(document: Document, text: string): void {
+  // The parser expands `!!word`, and warns unless that is one of YAML's own, such as `!!str`.
+  const unknown = new Set(document.warnings.map(({ message }) => message.split(" ").at(-1)));
+  const writtenTag = ({ tag }: Node) => (tag && unknown.has(tag) ? tag.replace("tag:yaml.org,2002:", "!!") : tag);
   visit(document, {
     Collection(_, collection) {
       // The parser keeps no bare tag here.
@@ -116,7 +119,7 @@ function keepNegations(document: Document, text: string): void {
       if (collection.flow && text.endsWith(" ! ", start)) collection.tag = "!";
     },
     Scalar(place, scalar, ancestors) {
-      const tag = [scalar, ...ancestors.filter(isNode)].find((node) => node.tag?.startsWith("!"))?.tag;
+      const tag = [scalar, ...ancestors.filter(isNode)].map(writtenTag).find((one) => one?.startsWith("!"));
       if (tag && place !== "key") scalar.value = `${tag} ${scalar.value ?? ""}`;
     },
   });

@@ -1,3 +1,4 @@
+import { matchesText } from "../../util/globs.ts";
 import { splitEntries } from "../config/entries.ts";
 import { guardedNames } from "../config/guards.ts";
 import type { Bump } from "../dependencies/types.ts";
@@ -21,7 +22,8 @@ export function isUnnamed({ ecosystem, name }: Named): boolean {
 
 export function heldNames(items: readonly string[]): (bump: Named) => boolean {
   const isListed = guardedNames(items);
-  const hasDottedName = splitEntries(items).some((entry) => DOTTED_NAME.test(entry) && !OTHER_ADDRESS.test(entry));
+  const entries = splitEntries(items);
+  const hasDottedName = entries.some((entry) => DOTTED_NAME.test(entry) && !OTHER_ADDRESS.test(entry));
   function isInProperty(name: string): boolean {
     const words = name
       .split(/[\W_]+|(?<=[a-z\d])(?=[A-Z])/)
@@ -32,5 +34,11 @@ export function heldNames(items: readonly string[]): (bump: Named) => boolean {
     );
     return stretches.flatMap((some) => [some.join("-"), some.join("")]).some(isListed);
   }
-  return (bump) => isListed(bump.name) || (isUnnamed(bump) && (hasDottedName || isInProperty(bump.name)));
+  // Another file defines the rest of an artifact such as `widget_${scala}`.
+  function mayBeArtifact(name: string): boolean {
+    const artifact = name.split(":")[1]?.replace(/\$\{[^}]*\}/g, "*");
+    return artifact !== undefined && entries.some((entry) => matchesText(entry, [artifact]));
+  }
+  return ({ name, ecosystem }) =>
+    isListed(name) || (isUnnamed({ name, ecosystem }) && (hasDottedName || isInProperty(name) || mayBeArtifact(name)));
 }

@@ -316,10 +316,13 @@ it.each(["helper-agent", "other, helper-agent", "*-agent", "@helper-*"])(
   },
 );
 
-it.each(["! blocked", "!needs legal"])("holds merges for the label %s, which YAML reads as tagged", (entry) => {
-  const { policy } = loadConfig({}, { path: "own.yml", text: `gate:\n  blockingLabels:\n    - ${entry}\n` });
-  expect(policy.problems).toEqual([expect.stringContaining("gate.blockingLabels has")]);
-});
+it.each(["! blocked", "!needs legal", "!!DO NOT MERGE!!"])(
+  "holds merges for the label %s, which YAML reads as tagged",
+  (entry) => {
+    const { policy } = loadConfig({}, { path: "own.yml", text: `gate:\n  blockingLabels:\n    - ${entry}\n` });
+    expect(policy.problems).toEqual([expect.stringContaining("gate.blockingLabels has")]);
+  },
+);
 
 it.each([
   ["wip", "someone", true],
@@ -359,6 +362,7 @@ it.each([
     name,
     true,
   ]),
+  ["spark-core_2.12", "maven", ["org.example:spark-core_$", "{scala}"].join(""), true],
   ["io.{netty,grpc}:*", "maven", "transport.version", true],
   ["io.netty/netty-handler", "maven", "transport.version", true],
   ["Microsoft.{Extensions,AspNetCore}.*", "nuget", "LoggingPackageVersion", true],

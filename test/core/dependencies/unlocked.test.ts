@@ -90,3 +90,28 @@ describe.each([
     expect((await judge(base, edit(head, [path, old, replacement]))).versionOnly).toBe(false);
   });
 });
+
+describe("a version property", () => {
+  const ref = (name) => `\${${name}}`;
+  const artifact = (id, version) =>
+    `<dependency><groupId>acme</groupId><artifactId>${id}</artifactId><version>${version}</version></dependency>`;
+  const pom = (use) => (version) => ({
+    "pom.xml": `<project><properties><scala>2.12</scala><v>${version}</v></properties>${artifact("api", ref("v"))}${use}</project>`,
+  });
+  const project = (include, use) => (version) => ({
+    "a.csproj": `<Project><PropertyGroup><Ef>${version}</Ef></PropertyGroup><PackageReference Include="Api" Version="$(Ef)" /><PackageReference Include="${include}" Version="${use}" /></Project>`,
+  });
+
+  it.each([
+    ["an exact pin", pom(artifact("core", `[${ref("v")}]`)), "acme:core"],
+    ["a flavour", pom(artifact("core", `${ref("v")}-jre`)), "acme:core"],
+    ["an artifact that is named by a property", pom(artifact(`core_${ref("scala")}`, ref("v"))), "acme:core_2.12"],
+    ["a plugin's setting", pom(`<protocArtifact>acme:protoc:${ref("v")}:exe</protocArtifact>`), ref("v")],
+    ["NuGet's exact pin", project("Core", "[$(Ef)]"), "Core"],
+    ["a reference in another case", project("Core", "$(EF)"), "Core"],
+    ["a list of packages", project("Core;Data", "$(Ef)"), "$(Ef)"],
+  ])("also moves %s", async (_what, files, name) => {
+    const { bumps, eligible } = await judge(files("3.5.1"), files("3.5.2"));
+    expect([eligible, bumps.slice(1).map((bump) => bump.name)]).toEqual([true, [name]]);
+  });
+});

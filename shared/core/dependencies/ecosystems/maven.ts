@@ -1,3 +1,4 @@
+import { groupBy } from "../data.ts";
 import type { Manifest, ManifestFormat } from "../model.ts";
 import { beside } from "../paths.ts";
 import { childrenOf, descendants, type Element, outline, parseXml, type Slot, takeVersions } from "./xml.ts";
@@ -26,14 +27,22 @@ function parsePom(source: string): Manifest {
     .flatMap((owner) => childrenOf(owner, "properties"))
     .flatMap(({ children }) => children)
     .filter(({ tag }) => tag !== ownVersion);
-  const slots = elements.filter(({ tag }) => ARTIFACTS.includes(tag)).flatMap(slotsOf);
+  const definitions = groupBy(properties, ({ tag }) => tag);
+  function writtenOut(reference: string, property: string): string {
+    const [only, other] = definitions.get(property) ?? [];
+    return only && !other && /^[\w.-]{1,200}$/.test(only.text) ? only.text : reference;
+  }
+  const slots = elements
+    .filter(({ tag }) => ARTIFACTS.includes(tag))
+    .flatMap(slotsOf)
+    .map((slot) => ({ ...slot, name: slot.name.replace(new RegExp(REFERENCE, "g"), writtenOut) }));
   // A property that this file never uses versions something in a module or in the parent.
   const used = new Set([...source.matchAll(new RegExp(REFERENCE, "g"))].map((match) => match[1]));
   const hasRelatives = ["modules", "parent"].some((tag) => childrenOf(project, tag).length > 0);
   const inherited = properties
     .filter(({ tag }) => hasRelatives && !used.has(tag) && /version/i.test(tag) && !NOT_A_DEPENDENCY.test(tag))
     .map((property): Slot => ({ name: property.tag, section: "properties", holder: property, key: "text" }));
-  const declared = takeVersions([...slots, ...inherited], { scheme: "maven", properties, reference: REFERENCE });
+  const declared = takeVersions(root, [...slots, ...inherited], { scheme: "maven", properties, reference: REFERENCE });
   return { declared, rest: outline(root) };
 }
 

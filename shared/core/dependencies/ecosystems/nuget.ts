@@ -72,7 +72,12 @@ function parseProject(source: string): Manifest {
     .map((property): Slot => ({ name: property.tag, section: "PropertyGroup", holder: property, key: "text" }));
   const slots = [...elements.filter(({ tag }) => ITEMS.includes(tag)).flatMap(slotsOf), ...shared];
   const versioned = properties.filter(({ tag }) => !/^(?:Version|VersionPrefix|PackageVersion)$/.test(tag));
-  const declared = takeVersions(slots, { scheme: "nuget", properties: versioned, reference: REFERENCE });
+  const declared = takeVersions(root, slots, {
+    scheme: "nuget",
+    properties: versioned,
+    reference: REFERENCE,
+    ignoresCase: true,
+  });
   // Any item may sit under a condition, and NuGet ignores the case of names.
   return {
     declared: declared.map((entry) => ({ ...entry, alias: entry.name.toLowerCase(), conditional: true })),

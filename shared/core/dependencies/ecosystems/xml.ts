@@ -56,31 +56,58 @@ interface Dialect {
   properties: readonly Element[];
   /** Matches a reference to a property, and captures its name. */
   reference: RegExp;
+  ignoresCase?: boolean;
 }
 
 /** Blanks each slot's version, following references; one property may version several packages. */
-export function takeVersions(slots: readonly Slot[], { scheme, properties, reference }: Dialect): Declared[] {
-  const definitions = groupBy(properties, ({ tag }) => tag);
+export function takeVersions(root: Element, slots: readonly Slot[], dialect: Dialect): Declared[] {
+  const { scheme, properties, reference, ignoresCase } = dialect;
+  const idOf = (property: string) => (ignoresCase ? property.toLowerCase() : property);
+  const definitions = groupBy(properties, ({ tag }) => idOf(tag));
+  const rangesOf = new Map<string, string[]>();
   const taken: [Table, string][] = [];
+  const followed = new Set(slots.map(({ holder }) => holder));
 
   function follow(holder: Table, key: string, seen: Set<string>): string[] {
     const value = text(holder[key]);
-    const [whole, property = ""] = reference.exec(value) ?? [];
+    const [whole, name = ""] = reference.exec(value) ?? [];
+    const property = idOf(name);
     if (whole === value && !seen.has(property)) {
       seen.add(property);
-      return (definitions.get(property) ?? []).flatMap((definition) => follow(definition, "text", seen));
+      followed.add(holder);
+      const ranges = (definitions.get(property) ?? []).flatMap((definition) => follow(definition, "text", seen));
+      if (ranges.length > 0) rangesOf.set(property, ranges);
+      return ranges;
     }
     if (!/\d/.test(value) || !isRange(value, scheme)) return [];
     taken.push([holder, key]);
     return [value];
   }
 
-  const declared = slots.flatMap(({ holder, key, ...entry }): Declared[] => {
-    const ranges = follow(holder, key, new Set());
-    return ranges.length > 0 ? ranges.map((range) => ({ ...entry, range })) : [entry];
+  function referencesIn(value: unknown): { name: string; range: string }[] {
+    return [...text(value).matchAll(new RegExp(reference, "g"))].flatMap(([name, property = ""]) =>
+      (rangesOf.get(idOf(property)) ?? []).map((range) => ({ name, range })),
+    );
+  }
+
+  const read = slots.map((slot) => ({ ...slot, ranges: follow(slot.holder, slot.key, new Set()) }));
+  // A property that is blanked also moves whatever uses it as part of a version, or outside any slot.
+  const declared = read.flatMap(({ holder, key, ranges, ...entry }): Declared[] => {
+    const all = ranges.length > 0 ? ranges : referencesIn(holder[key]).map(({ range }) => range);
+    return all.length > 0 ? all.map((range) => ({ ...entry, range })) : [entry];
   });
+  const slotKeys = new Set(slots.map(({ key }) => key));
+  const elsewhere = descendants(root)
+    .flatMap((element) => [
+      followed.has(element) ? "" : element.text,
+      ...Object.entries(element.attributes)
+        .filter(([key]) => !(followed.has(element.attributes) && slotKeys.has(key)))
+        .map(([, value]) => value),
+    ])
+    .flatMap(referencesIn);
+  const unnamed = new Map(elsewhere.map((use) => [`${use.name} ${use.range}`, { ...use, section: "properties" }]));
   for (const [holder, key] of taken) holder[key] = BLANK;
-  return declared;
+  return [...declared, ...unnamed.values()];
 }
 
 /** The tree keyed by tag, so that a difference reads as a path. */
