@@ -172,14 +172,28 @@ it.each([
     },
   ],
   [
-    "an App's skip, when GitHub counts it and lists it nowhere",
+    "an older run's pass, and reruns of both that skip it",
+    (shop, pull) => {
+      for (const run of [{}, later]) pull.setCheck({ ...run, status: "in_progress" });
+      shop.clock.advance(MINUTE);
+      pull.setCheck();
+      shop.clock.advance(30 * MINUTE);
+      pull.setCheck({ ...later, conclusion: "cancelled" });
+      for (const run of [later, {}]) {
+        shop.clock.advance(MINUTE);
+        pull.setSuite({ ...run, rerun: true });
+        pull.setCheck({ ...run, ...lint });
+        pull.setCheck({ ...run, conclusion: "skipped" });
+      }
+    },
+  ],
+  [
+    "an App's rerun, when GitHub counts it and lists it nowhere",
     (shop, pull) => {
       const app = { app: "circle" };
       pull.setCheck(lint);
       pull.setCheck({ ...app, conclusion: "cancelled" });
       pull.setSuite({ ...app, rerun: true, status: "queued" });
-      pull.setCheck({ ...app, conclusion: "skipped" });
-      pull.setSuite(app);
       const fault = () => Response.json({ total_count: 0, check_runs: [] });
       shop.github.intercept({ match: "GET /repos/{owner}/{repo}/commits/{ref}/check-runs", fault, times: Infinity });
     },
@@ -188,5 +202,7 @@ it.each([
   const shop = await startShop({ model: "none", settings: { defaults: { gate: { ignoreChecks: ["coverage"] } } } });
   const pull = await shop.repo.openPullRequest(DOCS);
   history(shop, pull);
-  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toMatch(/^(failing|still running): .*test/);
+  expect(reasonOf(await shop.post(pull, "expedite", AUTO), "checks")).toMatch(
+    /^(failing|still running): .*(test|circle)/,
+  );
 });

@@ -142,14 +142,14 @@ export function toCheck(raw: RawContext): Check {
 }
 
 export function toWorkflowCheck(raw: RawSuite, jobs: readonly Check[]): Check {
-  const { databaseId: attempt, status, createdAt, workflowRun } = raw;
+  const { databaseId: attempt, status, createdAt, app, workflowRun } = raw;
   // The suite's own time moves with any check that is posted later.
   const own = jobs.filter(({ suite, isPosted }) => suite === attempt && !isPosted);
   const endedAt = Math.max(Date.parse(createdAt), ...own.flatMap(({ until }) => until ?? []));
   const isLeftUnfinished = own.some(({ state, isEarlierAttempt }) => state === "pending" && !isEarlierAttempt);
   const starts = own.flatMap(({ isEarlierAttempt, startedAt }) => (!isEarlierAttempt && startedAt) || []);
   const isEmptyRerun = own.length > 0 && own.every(({ isEarlierAttempt }) => isEarlierAttempt);
-  const name = workflowRun?.workflow.name ?? "a workflow";
+  const name = workflowRun?.workflow.name ?? (app?.slug === "github-actions" ? "a workflow" : (app?.slug ?? "an App"));
   return {
     kind: "workflow",
     name,

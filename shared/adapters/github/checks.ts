@@ -73,12 +73,11 @@ export async function readChecks(
   const unlisted = await unlistedJobs(client, sha, foreign, listed);
   const jobs = [...listed, ...unlisted].map((job) => inPlaceOfOriginal(job, unlisted));
   // A job that GitHub counts, and lists nowhere, may have failed.
-  const runs = workflows.map((suite) =>
-    toWorkflowCheck(lacksJobs(suite, jobs) ? { ...suite, status: "QUEUED" } : suite, jobs),
+  const incomplete = foreign.filter((suite) => lacksJobs(suite, jobs));
+  const runs = [...new Set([...workflows, ...incomplete])].map((suite) =>
+    toWorkflowCheck(incomplete.includes(suite) ? { ...suite, status: "QUEUED" } : suite, jobs),
   );
-  const askedAgain = foreign
-    .filter((suite) => isAskedAgain(suite, listed) || (!workflows.includes(suite) && lacksJobs(suite, jobs)))
-    .map(({ databaseId }) => databaseId);
+  const askedAgain = foreign.filter((suite) => isAskedAgain(suite, listed)).map(({ databaseId }) => databaseId);
   return [
     ...jobs.map((job): Check => (askedAgain.includes(job.suite ?? 0) ? { ...job, isAskedAgain: true } : job)),
     ...runs,
