@@ -21,7 +21,7 @@ const MAX_STORED_LENGTH = 300_000;
 /** Short enough that a release with stricter rules soon judges again. */
 const STORED_FOR = 6 * HOUR;
 /** Raised when the rules get stricter, so that a description stored under the old ones merges nothing. */
-const RULES_VERSION = 11;
+const RULES_VERSION = 12;
 
 /** What the pull request shows: the change from where it left its base. Two requests, or none if it was read before. */
 export async function readChange(context: PullContext): Promise<Change> {

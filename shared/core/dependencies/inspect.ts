@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { digest } from "../../util/digest.ts";
 import { groupBy } from "./data.ts";
 import { type DependencyFiles, type LockFile, loadFiles, type ManifestFile, unparsable } from "./files.ts";
 import { isDependencyFile } from "./formats.ts";
@@ -80,8 +81,23 @@ function inspectFiles(
     problems.push({ code: "no-bump", path: changed[0]?.path ?? "", message: "No dependency changes its version" });
   }
   const versionOnly = changed.length > 0 && !problems.some(isBeyondVersions);
-  const change = { versionOnly, level, bumps, problems, ...(notes.length > 0 && { notes: sortRefusals(notes) }) };
+  const change = {
+    versionOnly,
+    level,
+    bumps,
+    requirements: requirementsOf([...updates.values()].flat()),
+    problems,
+    ...(notes.length > 0 && { notes: sortRefusals(notes) }),
+  };
   return { change, unread: [...unread].filter((path) => !/^\.\.\/|^\/|\p{Cc}/u.test(path)) };
+}
+
+function requirementsOf(moves: readonly Move[]): string[] {
+  const written = groupBy(
+    moves.flatMap(({ requirement }) => requirement ?? []),
+    (requirement) => requirement,
+  );
+  return [...written.values()].flatMap((alike) => alike.map((one, index) => digest(one, index))).sort();
 }
 
 /** One above a manifest does not concern it when a lockfile that was read is nearer. */

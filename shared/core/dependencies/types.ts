@@ -90,13 +90,15 @@ export interface DependencyChange {
   /** The highest level among the deciding bumps; null when nothing moved. */
   level: BumpLevel | null;
   bumps: Bump[];
+  /** Each new requirement of a manifest, as a digest. `bumps` leaves out ranges, and repeats in other places. */
+  requirements?: string[];
   /** Refusals that no setting may lift. */
   problems: Refusal[];
   /** Worth a look, but no reason to hold. Absent when there is none. */
   notes?: Refusal[];
 }
 
-export interface DependencyVerdict extends Omit<DependencyChange, "problems"> {
+export interface DependencyVerdict extends Omit<DependencyChange, "problems" | "requirements"> {
   eligible: boolean;
   /** The problems, and what policy holds. */
   reasons: Refusal[];

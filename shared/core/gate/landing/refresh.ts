@@ -30,13 +30,15 @@ function isRenovate({ author, headBranch }: Pull): boolean {
   return author.isBot && (bareLogin(author.login).includes("renovate") || headBranch.startsWith("renovate/"));
 }
 
-/** Every version that comes in, with what it replaces, where it comes from and its hashes. */
-export function contentKeyOf({ dependencies }: Change): string {
+/** Every version that comes in, with what it replaces, where it comes from and its hashes, and where it is asked for. */
+export function contentKeyOf({ dependencies, files }: Change): string {
   const arrivals = (dependencies?.bumps ?? []).filter(({ to }) => to !== null);
   return digest(
     arrivals
       .map(({ path, name, type, from, to, origin, hashes }) => digest(path, name, type, from, to, origin, hashes))
       .sort(),
+    dependencies?.requirements,
+    files.map(({ path }) => path).sort(),
   );
 }
 

@@ -36,5 +36,7 @@ export function isSameBumps(updated: Change, original: Change): boolean {
   const [now, before] = [updated.dependencies, original.dependencies];
   if (!now || !before || !original.isComplete || now.problems.length + before.problems.length > 0) return false;
   const hasNoOtherFile = updated.files.every(({ path }) => original.files.some((file) => file.path === path));
-  return hasNoOtherFile && bumpsBeyond(now, before).length === 0;
+  const botWrote = new Set(before.requirements);
+  const hasNoOtherRange = now.requirements?.every((requirement) => botWrote.has(requirement)) === true;
+  return hasNoOtherFile && hasNoOtherRange && bumpsBeyond(now, before).length === 0;
 }
