@@ -1,5 +1,4 @@
 import { posix } from "node:path";
-import { digest } from "../../util/digest.ts";
 import { groupBy } from "./data.ts";
 import { type DependencyFiles, type LockFile, loadFiles, type ManifestFile, unparsable } from "./files.ts";
 import { isDependencyFile } from "./formats.ts";
@@ -10,6 +9,7 @@ import { beside, directoryOf, relativeDirectory } from "./paths.ts";
 import { isBeyondVersions, sortRefusals } from "./refusals.ts";
 import { summarizeMoves } from "./rules/bumps.ts";
 import { checkCompiled } from "./rules/derived.ts";
+import { footprintOf } from "./rules/footprint.ts";
 import type { Judgement, Move } from "./rules/judgement.ts";
 import { judgeLockfile } from "./rules/lockfile.ts";
 import { judgeManifest } from "./rules/manifest.ts";
@@ -85,19 +85,11 @@ function inspectFiles(
     versionOnly,
     level,
     bumps,
-    requirements: requirementsOf([...updates.values()].flat()),
+    footprint: footprintOf([...updates.values()].flat()),
     problems,
     ...(notes.length > 0 && { notes: sortRefusals(notes) }),
   };
   return { change, unread: [...unread].filter((path) => !/^\.\.\/|^\/|\p{Cc}/u.test(path)) };
-}
-
-function requirementsOf(moves: readonly Move[]): string[] {
-  const written = groupBy(
-    moves.flatMap(({ requirement }) => requirement ?? []),
-    (requirement) => requirement,
-  );
-  return [...written.values()].flatMap((alike) => alike.map((one, index) => digest(one, index))).sort();
 }
 
 /** One above a manifest does not concern it when a lockfile that was read is nearer. */

@@ -84,21 +84,26 @@ export interface Refusal {
 }
 
 /** What a change does, and whether it is what it claims to be. It holds no policy. */
+/** Every move, as a digest. A `Bump` leaves out ranges, most of a lockfile's entry, and repeats in other places. */
+export interface Footprint {
+  arrivals: string[];
+  departures: string[];
+}
+
 export interface DependencyChange {
   /** Only dependency files changed, and in manifests only versions. True of a major bump too. */
   versionOnly: boolean;
   /** The highest level among the deciding bumps; null when nothing moved. */
   level: BumpLevel | null;
   bumps: Bump[];
-  /** Each new requirement of a manifest, as a digest. `bumps` leaves out ranges, and repeats in other places. */
-  requirements?: string[];
+  footprint?: Footprint;
   /** Refusals that no setting may lift. */
   problems: Refusal[];
   /** Worth a look, but no reason to hold. Absent when there is none. */
   notes?: Refusal[];
 }
 
-export interface DependencyVerdict extends Omit<DependencyChange, "problems" | "requirements"> {
+export interface DependencyVerdict extends Omit<DependencyChange, "problems" | "footprint"> {
   eligible: boolean;
   /** The problems, and what policy holds. */
   reasons: Refusal[];

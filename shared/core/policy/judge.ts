@@ -17,7 +17,7 @@ const DESCRIPTIONS: Record<AllowableKind, string> = {
 
 /** A change's own problems, and what the policy holds. With no policy, only patch and minor updates of packages merge. */
 export function judgeDependencies(
-  { problems, requirements: _requirements, ...change }: DependencyChange,
+  { problems, footprint: _footprint, ...change }: DependencyChange,
   { layers }: Pick<Policy, "layers"> = { layers: [] },
   scope: Scope = {},
 ): DependencyVerdict {

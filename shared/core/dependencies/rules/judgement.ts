@@ -35,8 +35,8 @@ export interface Move {
   bump: Omit<Bump, "kind" | "prerelease" | "decides" | "via">;
   /** Read from a lockfile, not from a manifest. */
   locked: boolean;
-  /** Where a manifest has the new requirement, and how it is written. */
-  requirement?: string;
+  /** Where the file has the new version, and all that it says of it. */
+  written?: unknown;
   /** Absent for a package that was added or removed. */
   step?: VersionStep;
   /** A transitive package that had to move because a dependent did. */

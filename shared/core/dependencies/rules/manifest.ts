@@ -68,7 +68,7 @@ function listMoves(moved: readonly Pair[], { base, format, path }: ManifestFile,
         hashes: after?.hashes ?? pin,
       },
       locked: false,
-      requirement: after && JSON.stringify([path, after.section, name, after.alias, written(after)]),
+      written: [after?.section, after?.alias, written(after), after?.hashes],
       step: before && after && stepOf(before, after, scheme),
       // go.mod does not say which module asks for an indirect one.
       pushedBy: isDirect(pair) ? [] : (after?.neededBy?.flatMap((parent) => keys.get(parent) ?? []) ?? directKeys),

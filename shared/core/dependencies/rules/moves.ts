@@ -1,5 +1,5 @@
 import { once } from "../data.ts";
-import type { Member } from "../model.ts";
+import type { LockedPackage, Member } from "../model.ts";
 import { UNKNOWN_STEP, versionStep } from "../steps.ts";
 import type { BumpOrigin } from "../types.ts";
 import type { VersionChange } from "./changes.ts";
@@ -43,8 +43,15 @@ export function toMoves(
       ...(alreadyLocked && { alreadyLocked }),
     };
     const step = from !== null && to !== null ? versionStep(from, to, format.scheme) : undefined;
-    return { bump, locked: true, step, forced, pushedBy: pushedBy?.map((label) => label.toLowerCase()) };
+    const written = [project?.id, ...new Set(entries.map(describeEntry).sort())];
+    return { bump, written, locked: true, step, forced, pushedBy: pushedBy?.map((label) => label.toLowerCase()) };
   });
+}
+
+/** Without the versions that its dependencies resolve to, which the base can move. */
+function describeEntry(entry: LockedPackage): string {
+  const needs = entry.edges().map(({ name, range, source, condition }) => [name, range, source, condition]);
+  return JSON.stringify([entry.origin(), needs]);
 }
 
 /** One release may be locked several times. A copy that is fetched says more than one that is bundled. */

@@ -31,14 +31,13 @@ function isRenovate({ author, headBranch }: Pull): boolean {
 }
 
 /** Every version that comes in, with what it replaces, where it comes from and its hashes, and where it is asked for. */
-export function contentKeyOf({ dependencies, files }: Change): string {
+export function contentKeyOf({ dependencies }: Change): string {
   const arrivals = (dependencies?.bumps ?? []).filter(({ to }) => to !== null);
   return digest(
     arrivals
       .map(({ path, name, type, from, to, origin, hashes }) => digest(path, name, type, from, to, origin, hashes))
       .sort(),
-    dependencies?.requirements,
-    files.map(({ path }) => path).sort(),
+    dependencies?.footprint?.arrivals,
   );
 }
 

@@ -36,7 +36,9 @@ export function isSameBumps(updated: Change, original: Change): boolean {
   const [now, before] = [updated.dependencies, original.dependencies];
   if (!now || !before || !original.isComplete || now.problems.length + before.problems.length > 0) return false;
   const hasNoOtherFile = updated.files.every(({ path }) => original.files.some((file) => file.path === path));
-  const botWrote = new Set(before.requirements);
-  const hasNoOtherRange = now.requirements?.every((requirement) => botWrote.has(requirement)) === true;
-  return hasNoOtherFile && hasNoOtherRange && bumpsBeyond(now, before).length === 0;
+  const hasNoOtherMove = (["arrivals", "departures"] as const).every((side) => {
+    const botMade = new Set(before.footprint?.[side]);
+    return now.footprint?.[side].every((move) => botMade.has(move));
+  });
+  return hasNoOtherFile && hasNoOtherMove && bumpsBeyond(now, before).length === 0;
 }
