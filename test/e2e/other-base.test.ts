@@ -1,5 +1,6 @@
 import { expect, it } from "vitest";
 import { MINUTE } from "../../shared/util/time.ts";
+import { asOperator } from "../support/operator.ts";
 import { checkNamed, found, promptOf, startShop } from "../support/shop.ts";
 
 /** What a review answered for one base says nothing for the next. */
@@ -226,4 +227,68 @@ it("leaves no green gate when a second pull request is judged while the first on
   for (const queue of ["plan", "dedupe", "publish"]) while (await shop.deliver(queue));
   await shop.settle();
   expect([asked.http, checkNamed(first, "Signalbox gate").conclusion]).toEqual([503, "neutral"]);
+});
+
+it.each(["check", "find"])("asks %s again when the same edit is put on another base's text", async (purpose) => {
+  const page = (table, edit = "") => ({ "docs/db/a.md": `Table: ${table}\none\ntwo\n${edit}three\n` });
+  const shop = await startShop({ config: SCHEMA, files: page("production") });
+  await shop.repo.commit({ branch: "side", files: page("example") });
+  const pull = await shop.open(page("example", "FLAWLESS\n"), { base: "side" });
+  const { calls } = await shop.during(async () => {
+    await pull.retarget("main", "contributor");
+    await pull.forcePush({ files: page("production", "FLAWLESS\n") });
+  });
+  expect(calls.filter((call) => call.purpose === purpose).map(promptOf)).toContainEqual(
+    expect.stringContaining("production"),
+  );
+});
+
+it("keeps a failed review red at a shared commit while it is tried again", async () => {
+  const { shop, head } = await stacked({ config: undefined, manual: true });
+  const isRefused = (call) => call.purpose === "find" && promptOf(call).includes("docs/db/a.md");
+  shop.model.intercept((call) => (isRefused(call) ? { fault: "refusal" } : undefined));
+  const first = await shop.open(undefined, { head });
+  await shop.open(undefined, { head, base: "middle" });
+  shop.clock.advance(5000);
+  first.comment("/signalbox review");
+  await shop.github.idle();
+  for (const queue of ["command", "plan"]) while (await shop.deliver(queue));
+  await shop.post(first, "expedite");
+  expect(reviewCheck(first)).toBe("failure");
+  await shop.settle();
+});
+
+it("gives the gate's check back once Signalbox has merged the other pull request at the commit", async () => {
+  const shop = await startShop();
+  await shop.repo.setBranch("release", shop.repo.head());
+  const first = await shop.open({ "docs/a.md": "FLAWLESS\n" });
+  const second = await shop.open(undefined, { head: first.head, base: "release" });
+  await shop.pass(10 * MINUTE);
+  await shop.command(second, "/signalbox merge");
+  expect([second.merged, checkNamed(first, "Signalbox gate").conclusion]).toEqual([true, "success"]);
+});
+
+it("frees the checks when a stranger's pull request moves on before the gate has judged it", async () => {
+  const shop = await startShop({ manual: true, config: ENFORCE });
+  const first = await shop.open({ "docs/a.md": "FLAWLESS\n" });
+  await shop.pass(10 * MINUTE);
+  const other = await shop.repo.openPullRequest({ head: first.head, fork: true, author: "outsider" });
+  await shop.github.idle();
+  for (const queue of ["plan", "dedupe", "publish"]) while (await shop.deliver(queue));
+  expect(reviewCheck(first)).toBe("action_required");
+  await shop.during(() => other.push({ files: { "docs/b.md": "x\n" } }));
+  expect(reviewCheck(first)).toBe("success");
+});
+
+it("reviews a pull request again whose results have expired, when another comes to its commit", async () => {
+  const shop = await startShop({ config: ENFORCE });
+  const files = { "docs/db/a.md": "BUG\n", ".github/signalbox.yml": "review: {}\n" };
+  await shop.repo.setBranch("top", await shop.repo.commit({ branch: "middle", files }));
+  const head = await shop.repo.commit({ branch: "top", files: { "docs/a.md": "FLAWLESS\n" } });
+  const first = await shop.open(undefined, { head });
+  await shop.pass(10 * MINUTE);
+  const records = (await asOperator(shop)).services.store.pull({ repoId: shop.repo.id, number: first.number });
+  await Promise.all([records.reviews.at(head).remove(), records.reviewChecks.at(head).remove()]);
+  await shop.during(() => shop.repo.openPullRequest({ head, base: "middle" }));
+  expect(reviewCheck(first)).toBe("failure");
 });

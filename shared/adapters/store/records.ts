@@ -1,3 +1,4 @@
+import type { CheckResult } from "../../core/checks/repository-check.ts";
 import type { SizeLimits } from "../../core/config/effective.ts";
 import type { Autonomy, Flow } from "../../core/config/settings.ts";
 import type { Refresh } from "../../core/gate/landing/refresh.ts";
@@ -172,15 +173,20 @@ export interface ReviewRun {
 
 export type Opinion = "first" | "second";
 
-/** The base whose guidance, passes and ignored paths the model followed, and their digest. The oldest records name none. */
+/** The base whose guidance, passes and ignored paths the model followed, their digest, and the head. The oldest records name none. */
 export interface GuidedBy {
   base: string;
   key: string;
+  head: string;
 }
 
 export interface StoredGroupResult extends GroupResult {
   opinion: Opinion;
   at: number;
+  guidedBy?: GuidedBy;
+}
+
+export interface StoredCheckResult extends CheckResult {
   guidedBy?: GuidedBy;
 }
 

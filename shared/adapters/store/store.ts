@@ -1,4 +1,3 @@
-import type { CheckResult } from "../../core/checks/repository-check.ts";
 import type { Hold } from "../../core/gate/landing/holds.ts";
 import type { Line } from "../../core/gate/landing/line.ts";
 import type { MergeRecord } from "../../core/gate/landing/merge-record.ts";
@@ -45,7 +44,7 @@ export interface PullRecords {
   partFailures: Collection<Records.PartFailure>;
   groupResults: Collection<Records.StoredGroupResult>;
   verifications: Collection<Records.StoredVerification>;
-  checkResults: Collection<CheckResult>;
+  checkResults: Collection<Records.StoredCheckResult>;
   usage(run: Pick<RunRef, "runId" | "head">): Counter<Exclude<keyof RunUsage, "head">>;
   listUsage(): Promise<RunUsage[]>;
   /** The names that the model's replies carried. */

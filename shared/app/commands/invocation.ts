@@ -6,8 +6,9 @@ import type { Pull, Thread } from "../../core/pull/types.ts";
 import { Refused } from "../../util/errors.ts";
 import { MINUTE } from "../../util/time.ts";
 import { type Person, wasSeenBefore } from "../pull/guards.ts";
+import { othersAt } from "../pull/hints.ts";
 import type { PullContext } from "../pull/open-pull.ts";
-import { isHeadShared, othersAt } from "../pull/shared-checks.ts";
+import { isHeadShared } from "../pull/shared-checks.ts";
 
 /** A command as someone gave it, and what they were looking at. */
 

@@ -10,10 +10,10 @@ import { gateResult } from "../../core/sweep/results.ts";
 import { digest } from "../../util/digest.ts";
 import { Wait } from "../../util/errors.ts";
 import { requireOneBase } from "../pull/guards.ts";
-import { tellGate } from "../pull/hints.ts";
+import { tellGate, tellOthersAt } from "../pull/hints.ts";
 import type { BareContext, PullContext } from "../pull/open-pull.ts";
 import { hasEnded, openPull, standingReview, withConfig } from "../pull/open-pull.ts";
-import { showSharedChecks, tellOthersAt } from "../pull/shared-checks.ts";
+import { showSharedChecks } from "../pull/shared-checks.ts";
 import { changeGateState } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { withPullLease } from "../runtime/lease.ts";
@@ -167,10 +167,8 @@ function withGate(
 
 /** Acts on what has changed since the last look, whatever the rails will say. */
 async function catchUp(bare: BareContext, earlier: StoredProposal | undefined): Promise<PullContext> {
-  const { services, ref, pull, records } = bare;
+  const { pull } = bare;
   const context = await withConfig(bare);
-  const { head: lastHead = pull.head } = (await records.currentProposal.get())?.proposal ?? {};
-  if (lastHead !== pull.head) await tellOthersAt(services, ref, lastHead);
   await showSharedChecks(context, { wasRetargeted: await mayShowOtherBase(context, earlier) });
   if (pull.state === "merged" && earlier?.proposal.state !== "merged") await noticeRevert(context);
   return context;
@@ -229,7 +227,8 @@ async function conclude(
     await askForBrief(context, result);
     await askForMissingReview(context, result, reviewGrace);
     if (mayPrepare) await prepareToLand(context, result.facts, result.rails);
-  } else await tellOthersAt(context.services, context.ref, pull.head);
+  }
+  if (pull.state !== "open" || hasMerged(proposal)) await tellOthersAt(context.services, context.ref, pull.head);
   const waitsInLine =
     mandate?.sweepId && (!wasAuto || (result.facts.standing && awaitedBy(result.facts, result.rails, true)));
   await settlePlace(context, waitsInLine ? pull.base : undefined);

@@ -27,3 +27,17 @@ export async function tellGateOfPush(
   if (approved.some(({ commit }) => commit !== pull.head)) await tellGate(services, ref);
   if (approved.length > 0 || head !== pull.head || base !== pull.base) await tellGateSoon(services, ref);
 }
+
+/** The other pull requests that have had this head, open or not. */
+export async function othersAt({ store }: Services, ref: PullRef, head: string): Promise<number[]> {
+  const traced = await store.commit(ref.repoId, head).pulls.list();
+  return traced.map(({ number }) => number).filter((number) => number !== ref.number);
+}
+
+/** Once a pull request has left a commit, the checks there may still show its results. */
+export async function tellOthersAt(services: Services, ref: PullRef, head: string): Promise<void> {
+  for (const number of await othersAt(services, ref, head)) {
+    const other = { ...ref, number };
+    if ((await services.store.pull(other).state.get())?.seen?.head === head) await tellGate(services, other);
+  }
+}

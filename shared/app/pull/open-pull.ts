@@ -10,6 +10,7 @@ import { DAY, isoTime } from "../../util/time.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { withPullLease } from "../runtime/lease.ts";
 import type { Services } from "../runtime/services.ts";
+import { tellOthersAt } from "./hints.ts";
 import { loadLayers } from "./shared-policy.ts";
 import { changeSeen } from "./state.ts";
 
@@ -105,13 +106,15 @@ async function noteHead(services: Services, ref: PullRef, pull: Pull, readAt: nu
   if (!known || mayHaveExpired) await traceCommit(services, ref, head);
   const isOpen = pull.state === "open";
   if (known?.seenOpen?.isOpen === isOpen) return known;
-  return changeSeen(records, ({ seen, seenOpen }) => {
+  const changed = await changeSeen(records, ({ seen, seenOpen }) => {
     const isNews = !seen || (seen.readAt <= readAt && !isSame({ seen }));
     return {
       seen: isNews ? { head, base, since: services.now(), readAt, hasMoved: seen && true } : seen,
       seenOpen: readAt < (seenOpen?.readAt ?? 0) ? seenOpen : { isOpen, readAt },
     };
   });
+  if (state?.seen && state.seen.head !== head) await tellOthersAt(services, ref, state.seen.head);
+  return changed;
 }
 
 /** Reads the pull request under its lease, so that what `work` sees is not changed by another of our jobs. */

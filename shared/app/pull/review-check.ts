@@ -28,9 +28,9 @@ const NOT_ENDED: Hold = { conclusion: "action_required", title: "The review has 
 
 /**
  * Shows each pull request's own review check, unless one's has failed, or is enforced and has not passed. Then all show
- * that, since GitHub counts the newest run of a name for every pull request at the commit. Answers whether any enforces.
+ * that, since GitHub counts the newest run of a name for every pull request at the commit.
  */
-export async function showReviewChecks(context: PullContext, sharers: readonly Sharer[]): Promise<boolean> {
+export async function showReviewChecks(context: PullContext, sharers: readonly Sharer[]): Promise<void> {
   const { client, pull, records, config } = context;
   if (config.review.enforce && sharers.some(({ ref, results }) => ref.number === pull.number && !results)) {
     await records.reviewChecks
@@ -41,7 +41,7 @@ export async function showReviewChecks(context: PullContext, sharers: readonly S
     sharers.map(async (sharer) => ({ ...sharer, ...(await sharer.records.reviewChecks.at(pull.head).get()) })),
   );
   const [holder] = checks.flatMap(({ ref, counts, results, isEnforced, run }) => {
-    const { conclusion, title } = (results && run) || NOT_ENDED;
+    const { conclusion, title } = ((results || run?.conclusion === "failure") && run) || NOT_ENDED;
     const holds = counts && (conclusion === "failure" || (isEnforced && conclusion === "action_required"));
     return holds ? [{ number: ref.number, conclusion, title, isOwnResult: results !== undefined }] : [];
   });
@@ -64,5 +64,4 @@ export async function showReviewChecks(context: PullContext, sharers: readonly S
       await ensureCheckRun(client, records.checkRuns, pull.head, shown);
     }
   }
-  return checks.some(({ isEnforced }) => isEnforced);
 }

@@ -7,7 +7,6 @@ import { pullPageUrl } from "../../core/render/links.ts";
 import { renderRepositoryCheck } from "../../core/render/summary.ts";
 import { withCommitLease } from "../runtime/lease.ts";
 import type { Services } from "../runtime/services.ts";
-import { tellGate } from "./hints.ts";
 import type { PullContext } from "./open-pull.ts";
 import { hasEnded, standingReview } from "./open-pull.ts";
 import { type Sharer, showReviewChecks } from "./review-check.ts";
@@ -30,7 +29,7 @@ export async function showSharedChecks(
 
   await withCommitLease(services, ref.repoId, pull.head, async () => {
     const sharers = await Promise.all((await traced.list()).map(({ number }) => readSharer(context, number)));
-    const isEnforced = await showReviewChecks(context, sharers);
+    await showReviewChecks(context, sharers);
     const open = sharers.filter(({ counts }) => counts);
     const shown = open.some(({ hasUnknownChecks }) => hasUnknownChecks) ? await checksShown(context) : [];
     const names = new Set([
@@ -64,7 +63,7 @@ export async function showSharedChecks(
         if (isShown) await ensureCheckRun(client, records.checkRuns, pull.head, run);
       }
     }
-    for (const sharer of names.size > 0 || isEnforced ? open : []) {
+    for (const sharer of open) {
       const isOther = sharer.ref.number !== pull.number;
       if (sharer.results ? !sharer.isPaused && [...names].some((name) => isBehind(sharer, name)) : isOther)
         await services.queues.send({ kind: "review", pull: sharer.ref, unlessPlanned: !sharer.results });
@@ -79,21 +78,7 @@ async function checksShown({ services, client, pull }: PullContext): Promise<str
   return names.filter((name) => name.startsWith(prefix)).map((name) => name.slice(prefix.length));
 }
 
-/** The other pull requests that have had this head, open or not. */
-export async function othersAt({ store }: Services, ref: PullRef, head: string): Promise<number[]> {
-  const traced = await store.commit(ref.repoId, head).pulls.list();
-  return traced.map(({ number }) => number).filter((number) => number !== ref.number);
-}
-
-/** Once a pull request has left a commit, the checks there may still show its results. */
-export async function tellOthersAt(services: Services, ref: PullRef, head: string): Promise<void> {
-  for (const number of await othersAt(services, ref, head)) {
-    const other = { ...ref, number };
-    if ((await services.store.pull(other).state.get())?.seen?.head === head) await tellGate(services, other);
-  }
-}
-
-/** Whether one of them is open, and still has it. */
+/** Whether one of the others is open, and still has it. */
 export async function isHeadShared(context: PullContext, others: readonly number[]): Promise<boolean> {
   return (await Promise.all(others.map((number) => readSharer(context, number)))).some(({ counts }) => counts);
 }
@@ -115,7 +100,8 @@ async function readSharer({ services, ref, pull, problems }: PullContext, number
   const { head = pull.head, base = "" } = isThis ? pull : (state.seen ?? {});
   const review = await standingReview(records, state, { head: pull.head, base });
   // A reopening is read before the gate has stored a proposal that says so.
-  const mayBeOpen = (current?.proposal.state ?? "open") === "open" || state.seenOpen?.isOpen === true;
+  const { state: judgedAs = "open" } = current?.proposal ?? {};
+  const mayBeOpen = judgedAs === "open" || (judgedAs === "closed" && state.seenOpen?.isOpen === true);
   return {
     ref: { ...ref, number },
     records,

@@ -1,6 +1,6 @@
 import type { Opinion, ReviewRun } from "../../adapters/store/records.ts";
 import type { PullRecords } from "../../adapters/store/store.ts";
-import { type CheckResult, checkKey, decideByPaths } from "../../core/checks/repository-check.ts";
+import { type CheckResult, decideByPaths } from "../../core/checks/repository-check.ts";
 import type { JobOf } from "../../core/jobs/jobs.ts";
 import type { Model } from "../../core/model/types.ts";
 import { codebaseOf } from "../../core/review/codebase.ts";
@@ -11,7 +11,7 @@ import type { Bundle, Gap } from "../../core/review/types.ts";
 import type { VerificationMemory } from "../../core/review/verify.ts";
 import { plural } from "../../util/text.ts";
 import { addToTimeline } from "../pull/open-pull.ts";
-import { guidedBy, usableResults, usableVerification } from "./reuse.ts";
+import { guidedBy, type Reuse, usableCheckResult, usableResults, usableVerification } from "./reuse.ts";
 import { currentRun, type RunOutcome, runData } from "./run-data.ts";
 import { asSecondOpinion, type ModelServices, withPatientModel } from "./run-model.ts";
 import { secondOpinion } from "./second-opinion.ts";
@@ -62,7 +62,7 @@ async function buildOutcome(
       return { ...finding, ...places.find(({ id }) => id === finding.id), ...audited };
     });
 
-  const reuse = { guidedBy: guidedBy(run.base, input.bundle), since: run.request.fullSince };
+  const reuse = { guidedBy: guidedBy(run, input.bundle), since: run.request.fullSince };
   function memoryOf(opinion: Opinion): VerificationMemory {
     return {
       get: (key) => usableVerification(verified, `${opinion}#${key}`, reuse),
@@ -98,7 +98,7 @@ async function buildOutcome(
     raise: [...findings, ...(second?.findings ?? [])],
     places,
     decisions,
-    checks: await checkResults(records, bundle),
+    checks: await checkResults(records, bundle, reuse),
     secondOpinion: second?.assessments,
     suppressed,
     notices: [
@@ -108,12 +108,12 @@ async function buildOutcome(
   };
 }
 
-function checkResults(records: PullRecords, bundle: Bundle): Promise<CheckResult[]> {
+function checkResults(records: PullRecords, bundle: Bundle, reuse: Reuse): Promise<CheckResult[]> {
   return Promise.all(
     bundle.config.checks.map(
       async (check): Promise<CheckResult> =>
         decideByPaths(check, bundle.manifest, bundle.unlistedFiles === 0) ??
-        (await records.checkResults.at(checkKey(check, bundle)).get()) ?? {
+        (await usableCheckResult(records, check, bundle, reuse)) ?? {
           name: check.name,
           status: "undecided",
           reason: "it did not finish in time",

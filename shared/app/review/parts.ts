@@ -26,7 +26,10 @@ export async function runPart(services: ModelServices, job: JobOf<"part">): Prom
     const check = input.bundle.config.checks.find(({ name }) => name === part.name);
     if (!check) throw new Error(`the run has no check named ${part.name}`);
     const result = await runCheck(model, check, input.bundle);
-    await services.store.pull(job.pull).checkResults.at(checkKey(check, input.bundle)).put(result);
+    await services.store
+      .pull(job.pull)
+      .checkResults.at(checkKey(check, input.bundle))
+      .put({ ...result, guidedBy: guidedBy(run, input.bundle) });
     return `${check.name} ${result.status}`;
   });
   await finishPart(services, job, run, part);
@@ -43,11 +46,11 @@ async function reviewOneGroup(
   if (!group) throw new Error(`the run has no part named ${job.part}`);
   const { opinion } = group;
   const records = services.store.pull(job.pull);
-  const guided = guidedBy(run.base, bundle);
+  const guided = guidedBy(run, bundle);
   const stored = records.groupResults.at(
     digest(
       opinion,
-      guided.key,
+      guided,
       filesOf(bundle, group).map(({ patchKey }) => patchKey),
     ),
   );

@@ -15,7 +15,7 @@ import { Wait } from "../../util/errors.ts";
 import { plural } from "../../util/text.ts";
 import { isoTime } from "../../util/time.ts";
 import { wasSeenBefore } from "../pull/guards.ts";
-import { tellGate, tellGateOfPush } from "../pull/hints.ts";
+import { othersAt, tellGate, tellGateOfPush } from "../pull/hints.ts";
 import {
   addToTimeline,
   openWithoutConfig,
@@ -24,7 +24,6 @@ import {
   traceCommit,
   withConfig,
 } from "../pull/open-pull.ts";
-import { othersAt } from "../pull/shared-checks.ts";
 import { changeReviewProgress, changeSteering } from "../pull/state.ts";
 import type { GitHubServices } from "../runtime/github.ts";
 import { setDedupeDeadline, setResultDeadline } from "./end-run.ts";

@@ -1,7 +1,7 @@
 import { accessOf } from "../../adapters/github/access.ts";
 import { tarballReader } from "../../adapters/github/change-source.ts";
 import type { Opinion, StoredGroupResult } from "../../adapters/store/records.ts";
-import { checkKey, decideByPaths } from "../../core/checks/repository-check.ts";
+import { decideByPaths } from "../../core/checks/repository-check.ts";
 import type { RunRef } from "../../core/jobs/jobs.ts";
 import { hasLabel, SECOND_OPINION_LABEL } from "../../core/pull/labels.ts";
 import { buildBundle } from "../../core/review/bundle.ts";
@@ -20,7 +20,14 @@ import { indexComments, selectAuditCases } from "../../core/threads/cases.ts";
 import { messageOf, Wait } from "../../util/errors.ts";
 import type { PullContext } from "../pull/open-pull.ts";
 import { editedConfigProblems } from "./not-run.ts";
-import { guidedBy, hadOtherGuidance, type Reuse, usableResults, usableVerification } from "./reuse.ts";
+import {
+  guidedBy,
+  hadOtherGuidance,
+  type Reuse,
+  usableCheckResult,
+  usableResults,
+  usableVerification,
+} from "./reuse.ts";
 import { type RunInput, runData } from "./run-data.ts";
 import { type ModelServices, meteredModel } from "./run-model.ts";
 import { raisesOnlyBlockers } from "./verdicts.ts";
@@ -49,15 +56,22 @@ export async function prepareRun(
   bundle.comments = indexComments(pull);
   if (raisesOnlyBlockers(pull)) bundle.config.review = { ...bundle.config.review, minSeverity: "blocker" };
 
-  const reuse = { guidedBy: guidedBy(pull.base, bundle), since: fullSince };
+  const reuse = { guidedBy: guidedBy(pull, bundle), since: fullSince };
   const results = usableResults(stored, "first", reuse);
-  if (hadOtherGuidance(stored, reuse)) bundle.hadOtherGuidance = true;
+  const guidedAlike = stored.filter((result) => !hadOtherGuidance(result, reuse.guidedBy));
+  if (guidedAlike.length < stored.length) bundle.hadOtherGuidance = true;
   function unreviewed(opinion: Opinion): ReviewFile[] {
     const covered = resultsByFile(bundle, usableResults(stored, opinion, reuse));
     return bundle.files.filter((file) => !covered.has(file));
   }
   const pushed = unreviewed("first");
-  if (fullSince === undefined) await markReviewedLines(services, context, pushed, results);
+  if (fullSince === undefined)
+    await markReviewedLines(
+      services,
+      context,
+      pushed,
+      guidedAlike.filter(({ opinion }) => opinion === "first"),
+    );
   const wantsSecondOpinion = hasLabel(pull, SECOND_OPINION_LABEL);
 
   const access = new Map<string, boolean>();
@@ -89,15 +103,15 @@ export async function prepareRun(
   return [
     ...planned.map((_group, index): Part => ({ kind: "group", index })),
     ...(cases.length > 0 ? [{ kind: "audit" } as const] : []),
-    ...(await checksToAsk(context, bundle, fullSince)),
+    ...(await checksToAsk(context, bundle, reuse)),
   ];
 }
 
-async function checksToAsk({ records }: PullContext, bundle: Bundle, fullSince: number | undefined): Promise<Part[]> {
+async function checksToAsk({ records }: PullContext, bundle: Bundle, reuse: Reuse): Promise<Part[]> {
   const parts: Part[] = [];
   for (const check of bundle.config.checks) {
     if (decideByPaths(check, bundle.manifest, bundle.unlistedFiles === 0)) continue;
-    const judged = fullSince === undefined && (await records.checkResults.at(checkKey(check, bundle)).get());
+    const judged = reuse.since === undefined && (await usableCheckResult(records, check, bundle, reuse));
     if (!judged || judged.status === "undecided") parts.push({ kind: "check", name: check.name });
   }
   return parts;

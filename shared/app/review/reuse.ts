@@ -1,4 +1,7 @@
 import type { GuidedBy, Opinion, StoredGroupResult, StoredVerification } from "../../adapters/store/records.ts";
+import type { PullRecords } from "../../adapters/store/store.ts";
+import { type CheckResult, checkKey } from "../../core/checks/repository-check.ts";
+import type { RepositoryCheck } from "../../core/config/repository-config.ts";
 import type { Verification } from "../../core/review/prompts/verify.ts";
 import type { Bundle } from "../../core/review/types.ts";
 import { digest } from "../../util/digest.ts";
@@ -11,18 +14,18 @@ export interface Reuse {
   since?: number;
 }
 
-export function guidedBy(base: string, { guidance, config }: Bundle): GuidedBy {
-  return { base, key: digest(guidance, config.review.passes, config.review.ignore) };
+export function guidedBy({ base, head }: { base: string; head: string }, { guidance, config }: Bundle): GuidedBy {
+  return { base, head, key: digest(guidance, config.review.passes, config.review.ignore) };
 }
 
-/** Whoever can push a branch chooses its guidance, so what was answered under that must not follow a retarget. */
+/** Whoever can push a branch chooses its guidance and the code around an edit, so neither may follow a retarget. */
 function isUsable({ guidedBy: then, at = 0 }: { guidedBy?: GuidedBy; at?: number }, reuse: Reuse): boolean {
   const { guidedBy: now, since = 0 } = reuse;
-  return at >= since && (!then || then.base === now.base || then.key === now.key);
+  return at >= since && (!then || then.base === now.base || (then.key === now.key && then.head === now.head));
 }
 
-export function hadOtherGuidance(stored: readonly StoredGroupResult[], { guidedBy }: Reuse): boolean {
-  return stored.some((result) => !isUsable(result, { guidedBy }));
+export function hadOtherGuidance({ guidedBy: then }: StoredGroupResult, now: GuidedBy): boolean {
+  return then !== undefined && then.base !== now.base && then.key !== now.key;
 }
 
 /** Oldest first, as dedupe wants them. */
@@ -42,4 +45,16 @@ export function usableVerification(
   reuse: Reuse,
 ): Verification | undefined {
   return stored.find((one) => one.id === id && isUsable(one, reuse))?.verification;
+}
+
+export async function usableCheckResult(
+  { checkResults }: PullRecords,
+  check: RepositoryCheck,
+  bundle: Bundle,
+  { guidedBy }: Reuse,
+): Promise<CheckResult | undefined> {
+  const stored = await checkResults.at(checkKey(check, bundle)).get();
+  return stored && isUsable(stored, { guidedBy })
+    ? { name: stored.name, status: stored.status, reason: stored.reason }
+    : undefined;
 }
