@@ -110,7 +110,7 @@ export function guardedNames(items: readonly string[]): (name: string) => boolea
       entry.replace(SSH_HOST, "").replace(/\.git$/, ""),
     ]);
   const unversioned = plain.map((entry) =>
-    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+(@.*)?$|[-.]\d+\.[\dx].*|:latest$/, ""),
+    entry.replace(/(?<=.):?[@=<>~!^[(].*|:v?\d.*|[/.]v\d+(@.*)?$|[-.]v?\d+\.[\dx*].*|:latest$/, ""),
   );
   const written = [...new Set([...plain, ...unversioned])].flatMap((entry) => [
     entry,

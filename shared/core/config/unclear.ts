@@ -22,7 +22,7 @@ const OTHER_SYNTAX = {
     /[<>]|\$[A-Z_]{2,}(\/|$)|\{[^,}]*\}|\/\.{3}\/./, // a placeholder
     /\{[^}]*[/{"']/, // braces that `alternatives` could not take apart
     /\*{3}|\/#/, // a slip in a wildcard, or a comment
-    /\s.*\s@/, // a line of CODEOWNERS, with a space in its path
+    /(^\*|\s.*)\s@/, // a line of CODEOWNERS, for every file or with a space in its path
   ],
   name: [/^[/^!]|\$$|[\\#]/],
   label: [/^[/^!]|\$$|[|\\]|[.)\]][*+?]/, /^\['|\{[^,}]*\}/, QUOTED_WORDS],
@@ -35,6 +35,14 @@ function hasAny(entry: string, patterns: readonly RegExp[]): boolean {
 /** Within one line, a comment may hide entries after it. */
 function commented(items: readonly string[]): string | undefined {
   return items.find((item) => /\s#\s/.test(item) && !item.trim().includes("\n"))?.trim();
+}
+
+/** An editor keeps a block's indentation, so the next key can end up as one of its lines. */
+export function swallowedKey(items: readonly string[] = [], section: { shape: object }): string | undefined {
+  return items
+    .flatMap((item) => item.split("\n").slice(1))
+    .map((line) => line.trim())
+    .find((line) => Object.hasOwn(section.shape, /^(\w+):(\s|$)/.exec(line)?.[1] ?? ""));
 }
 
 export function unclearEntry(items: readonly string[], kind: "path" | "name"): string | undefined {

@@ -1,8 +1,9 @@
 import { splitEntries } from "./entries.ts";
 import type { Layer } from "./layers.ts";
 import { GUARDED_ECOSYSTEMS, KINDS_UP_TO, type Rule } from "./policy-schema.ts";
+import { repositoryConfigSchema } from "./repository-config.ts";
 import { readDuration, readMoment } from "./times.ts";
-import { unclearEntry, unclearLabel, unclearWhen } from "./unclear.ts";
+import { swallowedKey, unclearEntry, unclearLabel, unclearWhen } from "./unclear.ts";
 
 /** What is valid, but does not do what it seems to. */
 
@@ -26,8 +27,22 @@ export function unclearGuards({ review, gate, steward, checks }: Layer["config"]
     "checks.when": checks?.map(unclearWhen).find(Boolean),
     "review.ignore": splitEntries(review?.ignore ?? []).find((entry) => entry.startsWith("!")),
   };
-  return Object.entries(unclear).flatMap(([key, entry]) =>
-    entry === undefined ? [] : [`${key} has ${JSON.stringify(entry)}, which is not a plain name or glob`],
+  const { shape } = repositoryConfigSchema;
+  const swallowed = {
+    "gate.protectedPaths": swallowedKey(gate?.protectedPaths, shape.gate.unwrap()),
+    "gate.blockingLabels": swallowedKey(gate?.blockingLabels, shape.gate.unwrap()),
+    "steward.hold": swallowedKey(steward?.hold, shape.steward.unwrap()),
+    "review.ignore": swallowedKey(review?.ignore, shape.review.unwrap()),
+  };
+  return [
+    ...describe(unclear, "is not a plain name or glob"),
+    ...describe(swallowed, "looks like a key that is indented too far"),
+  ];
+}
+
+function describe(entries: Record<string, string | undefined>, fault: string): string[] {
+  return Object.entries(entries).flatMap(([key, entry]) =>
+    entry === undefined ? [] : [`${key} has ${JSON.stringify(entry)}, which ${fault}`],
   );
 }
 

@@ -26,7 +26,7 @@ export function heldNames(items: readonly string[]): (bump: Named) => boolean {
   const hasDottedName = entries.some((entry) => DOTTED_NAME.test(entry) && !OTHER_ADDRESS.test(entry));
   function isInProperty(name: string): boolean {
     const words = name
-      .split(/[\W_]+|(?<=[a-z\d])(?=[A-Z])/)
+      .split(/[\W_]+|(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])/)
       .filter(Boolean)
       .slice(0, MAX_WORDS);
     const stretches = words.flatMap((_, from) =>

@@ -1,6 +1,7 @@
 import { expect, it } from "vitest";
 import { effectiveConfig, loadConfig } from "../../../shared/core/config/effective.ts";
 import { guardedLabels, guardedNames, guardedPaths } from "../../../shared/core/config/guards.ts";
+import { idleGuards } from "../../../shared/core/config/idle-guards.ts";
 import { parseConfig } from "../../../shared/core/config/parse.ts";
 import { ECOSYSTEMS } from "../../../shared/core/config/policy-schema.ts";
 import { unclearEntry, unclearLabel } from "../../../shared/core/config/unclear.ts";
@@ -174,6 +175,7 @@ it.each([
   ["docs/legal/# lawyers", true],
   ["docs/{lang}/legal/", true],
   ["docs/.../legal/", true],
+  ["* @acme/legal", true],
   ["docs/$LANG/legal/", true],
   ["app/routes/$id/", false],
   ["docs/{'legal','hr'}/", true],
@@ -363,6 +365,7 @@ it.each([
     true,
   ]),
   ["spark-core_2.12", "maven", ["org.example:spark-core_$", "{scala}"].join(""), true],
+  ["MediatR", "nuget", "MediatRPackageVersion", true],
   ["io.{netty,grpc}:*", "maven", "transport.version", true],
   ["io.netty/netty-handler", "maven", "transport.version", true],
   ["Microsoft.{Extensions,AspNetCore}.*", "nuget", "LoggingPackageVersion", true],
@@ -381,6 +384,23 @@ it.each(["|", ">-", ""])("takes forty paths that are wrapped over lines after %j
   const text = `gate:\n  protectedPaths: ${style}\n    ${paths.join(",\n    ")}\n`;
   const { config, problems } = loadConfig({}, { path: "own.yml", text });
   expect([problems, new Set(config.gate.protectedPaths)]).toEqual([[], new Set(paths)]);
+});
+
+it.each([
+  ["gate", "blockingLabels", "protectedPaths: docs/legal/", 1],
+  ["steward", "hold", "maxLevel: patch", 1],
+  ["review", "ignore", "enforce: true", 1],
+  ["gate", "blockingLabels", "hold: legal", 0],
+])("finds in the block %s.%s, with the line `%s`, %i keys that are indented too far", (section, key, line, count) => {
+  const text = `${section}:\n  ${key}: |\n    first\n    ${line}\n`;
+  const { policy } = loadConfig({}, { path: "own.yml", text });
+  expect(policy.problems).toEqual(Array(count).fill(expect.stringContaining("indented too far")));
+});
+
+it("warns of a path with a space that matches only by one of its words", () => {
+  const protectedPaths = ["docs/Security Policy.md", "docs/Our Terms.md", "docs/security/ NOTICE"];
+  const paths = ["docs/Security-Policy.md", "docs/security/keys.md", "docs/Our Terms.md", "NOTICE"];
+  expect(idleGuards({ gate: { protectedPaths } }, { paths })).toEqual([expect.stringContaining("Security Policy")]);
 });
 
 it("refuses an exception among the checks to ignore", () => {
