@@ -84,19 +84,14 @@ export interface Refusal {
 }
 
 /** What a change does, and whether it is what it claims to be. It holds no policy. */
-/** Every move, as a digest. A `Bump` leaves out ranges, most of a lockfile's entry, and repeats in other places. */
-export interface Footprint {
-  arrivals: string[];
-  departures: string[];
-}
-
 export interface DependencyChange {
   /** Only dependency files changed, and in manifests only versions. True of a major bump too. */
   versionOnly: boolean;
   /** The highest level among the deciding bumps; null when nothing moved. */
   level: BumpLevel | null;
   bumps: Bump[];
-  footprint?: Footprint;
+  /** Every move, as a digest. `bumps` leaves out ranges, most of a lockfile's entry, and repeats in other places. */
+  footprint?: string[];
   /** Refusals that no setting may lift. */
   problems: Refusal[];
   /** Worth a look, but no reason to hold. Absent when there is none. */

@@ -30,14 +30,14 @@ function isRenovate({ author, headBranch }: Pull): boolean {
   return author.isBot && (bareLogin(author.login).includes("renovate") || headBranch.startsWith("renovate/"));
 }
 
-/** Every version that comes in, with what it replaces, where it comes from and its hashes, and where it is asked for. */
+/** Every move as it is written, and for each version that comes in, what it replaces and who uses it. */
 export function contentKeyOf({ dependencies }: Change): string {
   const arrivals = (dependencies?.bumps ?? []).filter(({ to }) => to !== null);
   return digest(
     arrivals
       .map(({ path, name, type, from, to, origin, hashes }) => digest(path, name, type, from, to, origin, hashes))
       .sort(),
-    dependencies?.footprint?.arrivals,
+    dependencies?.footprint,
   );
 }
 

@@ -36,9 +36,7 @@ export function isSameBumps(updated: Change, original: Change): boolean {
   const [now, before] = [updated.dependencies, original.dependencies];
   if (!now || !before || !original.isComplete || now.problems.length + before.problems.length > 0) return false;
   const hasNoOtherFile = updated.files.every(({ path }) => original.files.some((file) => file.path === path));
-  const hasNoOtherMove = (["arrivals", "departures"] as const).every((side) => {
-    const botMade = new Set(before.footprint?.[side]);
-    return now.footprint?.[side].every((move) => botMade.has(move));
-  });
+  const botMade = new Set(before.footprint);
+  const hasNoOtherMove = now.footprint?.every((move) => botMade.has(move)) === true;
   return hasNoOtherFile && hasNoOtherMove && bumpsBeyond(now, before).length === 0;
 }
