@@ -250,16 +250,32 @@ it("withdraws the steward's waiting approval at a blocking label that is shown l
   expect(pull.reviews.map(({ state }) => state)).toEqual(["DISMISSED"]);
 });
 
-it("takes back the green gate at failed CI that is shown late", async () => {
+async function showStatusLate(shop, pull, state) {
+  const deliveries = await shop.unheard(() => pull.setStatus({ context: "e2e", state }));
+  const { statuses } = pull.pull.repository;
+  const newest = statuses.pop();
+  catchUpSoon(shop, () => statuses.push(newest));
+  for (const delivery of deliveries) await shop.during(() => shop.github.webhooks.post(delivery));
+}
+
+it.each(["failure", "pending"])("takes back the green gate at a status of %s that is shown late", async (state) => {
   const shop = await startShop({ model: "none" });
   const pull = await shop.open({ "docs/a.md": "a\n" });
   await shop.pass(15 * MINUTE);
-  const deliveries = await shop.unheard(() => pull.setStatus({ context: "e2e", state: "failure" }));
-  const { statuses } = pull.pull.repository;
-  const failure = statuses.pop();
-  catchUpSoon(shop, () => statuses.push(failure));
-  for (const delivery of deliveries) await shop.during(() => shop.github.webhooks.post(delivery));
+  await showStatusLate(shop, pull, state);
   expect(checkNamed(pull, "Signalbox gate").conclusion).toBe("neutral");
+});
+
+it("merges within the hour when CI's last pass is shown late", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "a\n" });
+  await shop.during(() => pull.setStatus({ context: "e2e", state: "pending" }));
+  await shop.command(pull, "/signalbox merge");
+  await shop.pass(15 * MINUTE);
+  await showStatusLate(shop, pull, "success");
+  expect(pull.merged).toBe(false);
+  await shop.pass(61 * MINUTE);
+  expect(pull.merged).toBe(true);
 });
 
 it("leaves no green gate when CI passes just after a blocking label that is shown late", async () => {

@@ -48,6 +48,8 @@ export async function lookAgain(
       ? []
       : rails.map(({ lookAgainAt }) => Date.parse(lookAgainAt ?? "") || Infinity)),
     mandate && isCatchingUp(result) && attempt >= MAX_ATTEMPTS ? now() + HOUR : Infinity,
+    // The read that followed CI's last event may have trailed it.
+    mandate && isHeldFor(rails, "checks-running") ? now() + HOUR : Infinity,
     mandate && isApproved ? mandate.askedAt + AUTO_LASTS + MINUTE : Infinity,
     proposal.outcome === "queued" ? now() + QUEUED_CHECKED_EVERY : Infinity,
   );

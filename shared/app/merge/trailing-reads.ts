@@ -6,7 +6,7 @@ import { tellGateSoon } from "../pull/hints.ts";
 import { changeSeen } from "../pull/state.ts";
 import type { Services } from "../runtime/services.ts";
 
-/** A read can trail the label, review or failure that an event announces, and no other event need follow. */
+/** A read can trail the label, review or check that an event announces, and no other event need follow. */
 
 export async function noteMayTrail({ store }: Services, ref: PullRef, receivedAt: number): Promise<void> {
   const until = receivedAt + MINUTE;

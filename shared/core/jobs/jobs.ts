@@ -2,7 +2,7 @@ import { z } from "zod";
 
 const id = z.int().positive();
 const sha = z.string().regex(/^[0-9a-f]{40,64}$/);
-/** An event announces something that may hold a change, such as a label, a review or a failure. */
+/** An event announces something that may hold a change, such as a label, a review, or CI that has not passed. */
 const mayHold = z.boolean().optional();
 
 const repository = z.object({ installationId: id, repoId: id, owner: z.string(), repo: z.string() });

@@ -38,8 +38,7 @@ export interface Receiver {
 }
 
 const NEW_CODE = ["opened", "reopened", "synchronize", "ready_for_review"];
-/** What is pending ends in another event. */
-const HOLDS_NOTHING = ["success", "skipped", "neutral", "pending"];
+const HOLDS_NOTHING = ["success", "skipped", "neutral"];
 const NEW_FACTS = [
   "closed",
   "converted_to_draft",
@@ -153,7 +152,7 @@ function checkJobs(event: string, payload: Payload, repository: RepositoryRef, {
   if (!sha) return [];
   if (appId === undefined || check?.app?.id !== appId) {
     const changesState = event === "status" || action === "completed" || action === "created";
-    const mayHold = !HOLDS_NOTHING.includes(check?.conclusion ?? payload.state ?? "pending") || undefined;
+    const mayHold = !HOLDS_NOTHING.includes(check?.conclusion ?? payload.state ?? "") || undefined;
     return changesState ? [{ kind: "evaluate-commit", repository, sha, receivedAt: now, mayHold }] : [];
   }
   if (event === "check_suite" && action === "rerequested" && sender?.login) {
