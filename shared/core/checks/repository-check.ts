@@ -2,7 +2,7 @@ import { digest } from "../../util/digest.ts";
 import { pathMatcher } from "../../util/globs.ts";
 import { mapInParallel } from "../../util/parallel.ts";
 import { shorten, someOf } from "../../util/text.ts";
-import { guardedPaths } from "../config/guards.ts";
+import { guardedPaths } from "../config/guards/paths.ts";
 import { CONFIG_PATHS, POLICY_PATH, touchesOnly } from "../config/paths.ts";
 import type { RepositoryCheck } from "../config/repository-config.ts";
 import { unclearWhen } from "../config/unclear.ts";

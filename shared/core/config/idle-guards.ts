@@ -1,5 +1,6 @@
 import { splitEntries } from "./entries.ts";
-import { guardedLabels, guardedPaths } from "./guards.ts";
+import { guardedLabels } from "./guards/labels.ts";
+import { guardedPaths } from "./guards/paths.ts";
 import type { RepositoryConfig } from "./repository-config.ts";
 
 /** A misspelt guard is as valid as a right one. Only the repository's own files and labels can tell them apart. */

@@ -1,7 +1,7 @@
 import { IANAZone } from "luxon";
 import { z } from "zod";
 import { isValidGlob } from "../../util/globs.ts";
-import { ECOSYSTEM_PREFIX } from "./guards.ts";
+import { ECOSYSTEM_PREFIX } from "./guards/names.ts";
 import { listOf, text } from "./schema-parts.ts";
 import { readDays, readDuration, readHours, readMoment } from "./times.ts";
 

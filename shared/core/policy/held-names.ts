@@ -1,6 +1,6 @@
 import { matchesText } from "../../util/globs.ts";
 import { splitEntries } from "../config/entries.ts";
-import { guardedNames } from "../config/guards.ts";
+import { guardedNames } from "../config/guards/names.ts";
 import type { Bump } from "../dependencies/types.ts";
 
 /** Whether a list of packages to hold covers a bump, which may not go by its package's name. */

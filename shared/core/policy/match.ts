@@ -1,5 +1,5 @@
 import { matchesName } from "../../util/globs.ts";
-import { foldSeparators } from "../config/guards.ts";
+import { foldSeparators } from "../config/guards/names.ts";
 import { type Rule, SEVERITIES, type Severity } from "../config/policy-schema.ts";
 import type { Bump } from "../dependencies/types.ts";
 import { heldNames } from "./held-names.ts";

@@ -1,6 +1,6 @@
 import { someOf } from "../../util/text.ts";
 import type { Policy } from "../config/effective.ts";
-import { guardedPaths } from "../config/guards.ts";
+import { guardedPaths } from "../config/guards/paths.ts";
 import type { Refusal } from "../dependencies/types.ts";
 import { sourceOf } from "./terms.ts";
 

@@ -1,6 +1,6 @@
 import { z } from "@hono/zod-openapi";
 import type { Page } from "../../adapters/store/table.ts";
-import { guardedNames } from "../../core/config/guards.ts";
+import { guardedNames } from "../../core/config/guards/names.ts";
 import { repositoryNameSchema } from "../../core/config/settings.ts";
 import { readMoment } from "../../core/config/times.ts";
 import { BASE_RESULTS, type MergeRecord } from "../../core/gate/landing/merge-record.ts";

@@ -1,6 +1,8 @@
 import { expect, it } from "vitest";
 import { effectiveConfig, loadConfig } from "../../../shared/core/config/effective.ts";
-import { guardedLabels, guardedNames, guardedPaths } from "../../../shared/core/config/guards.ts";
+import { guardedLabels } from "../../../shared/core/config/guards/labels.ts";
+import { guardedNames } from "../../../shared/core/config/guards/names.ts";
+import { guardedPaths } from "../../../shared/core/config/guards/paths.ts";
 import { idleGuards } from "../../../shared/core/config/idle-guards.ts";
 import { parseConfig } from "../../../shared/core/config/parse.ts";
 import { ECOSYSTEMS } from "../../../shared/core/config/policy-schema.ts";

@@ -1,7 +1,9 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
 import { loadConfig } from "../../../shared/core/config/effective.ts";
-import { guardedLabels, guardedNames, guardedPaths } from "../../../shared/core/config/guards.ts";
+import { guardedLabels } from "../../../shared/core/config/guards/labels.ts";
+import { guardedNames } from "../../../shared/core/config/guards/names.ts";
+import { guardedPaths } from "../../../shared/core/config/guards/paths.ts";
 import { unclearGuards } from "../../../shared/core/config/warnings.ts";
 
 /** Lays a list out in many ways. A guard must cover every entry, or say that it cannot tell. */

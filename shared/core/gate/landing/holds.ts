@@ -1,5 +1,5 @@
 import { digest } from "../../../util/digest.ts";
-import { foldSeparators } from "../../config/guards.ts";
+import { foldSeparators } from "../../config/guards/names.ts";
 import type { Bump } from "../../dependencies/types.ts";
 import { isSameVersion } from "../../dependencies/versions.ts";
 import type { RepositoryRef } from "../../jobs/jobs.ts";

@@ -1,6 +1,6 @@
 import { isoTime, utcMinute } from "../../../util/time.ts";
 import { ALWAYS_BLOCKS } from "../../config/effective.ts";
-import { guardedLabels } from "../../config/guards.ts";
+import { guardedLabels } from "../../config/guards/labels.ts";
 import { describeSource } from "../../config/layers.ts";
 import { closedLayerAt, describeWindows, freezeAt, freezesOf, nextOpening } from "../../policy/calendar.ts";
 import { BUILT_IN, governingTerms } from "../../policy/terms.ts";
