@@ -167,3 +167,11 @@ it.each(["success", "neutral", "failure"])("lets no posted %s hide a run that co
   pull.setSuite({ workflow: "", conclusion: "startup_failure" });
   expect(reasonOf(await shop.post(pull, "expedite", { autonomy: "auto" }), "checks")).toBe("failing: a workflow");
 });
+
+it("waits for an unfinished run that GitHub shows with a job, and without its workflow", async () => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.open({ "docs/a.md": "x\n" });
+  pull.setCheck({ workflow: "", name: "lint" });
+  pull.setSuite({ workflow: "", status: "in_progress" });
+  expect(reasonOf(await shop.post(pull, "expedite", { autonomy: "auto" }), "checks")).toBe("still running: a workflow");
+});

@@ -66,7 +66,8 @@ export async function readChecks(
   const listed = contexts.map(toCheck);
   const workflows = suites.filter((suite) => {
     const { workflowRun, app, status } = suite;
-    const mayBeRun = areHidden || (status === "COMPLETED" && !holdsOnlyPosted(suite, listed));
+    const hasJob = listed.some((check) => check.suite === suite.databaseId && !check.isPosted);
+    const mayBeRun = areHidden || hasJob || (status === "COMPLETED" && !holdsOnlyPosted(suite, listed));
     return workflowRun || (mayBeRun && app?.slug === "github-actions");
   });
   const foreign = suites.filter(({ app }) => !sameLogin(`${app?.slug}[bot]`, client.self));
