@@ -8,7 +8,7 @@ const LONG = [
   "test/e2e/{landing,red-base,remembered-holds,sweeps,stale-results,reviewer,threads,recipes,request-costs}.test.ts",
   "test/e2e/{ended-requests,stopped-merges,unseen-edits,during-review,ci-results,queued-merges,bound-requests}.test.ts",
   "test/e2e/{opt-in,changed-checks,enforced-review,late-reads,late-commands,ci-start,taking-back}.test.ts",
-  "test/e2e/{other-base,ci-reruns,same-bump}.test.ts",
+  "test/e2e/{other-base,shared-commits,ci-reruns,same-bump}.test.ts",
   "test/http/dashboard/next-steps.test.ts",
 ];
 

@@ -172,6 +172,7 @@ it("waits for an unfinished run that GitHub shows with a job, and without its wo
   const shop = await startShop({ model: "none" });
   const pull = await shop.open({ "docs/a.md": "x\n" });
   pull.setCheck({ workflow: "", name: "lint" });
+  pull.pull.repository.checkRuns.at(-1).detailsUrl = "https://github.example/acme/shop/actions/runs/1/job/2";
   pull.setSuite({ workflow: "", status: "in_progress" });
   expect(reasonOf(await shop.post(pull, "expedite", { autonomy: "auto" }), "checks")).toBe("still running: a workflow");
 });

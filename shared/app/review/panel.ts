@@ -5,7 +5,7 @@ import { sameLogin } from "../../core/pull/logins.ts";
 import { isClean } from "../../core/pull/watch.ts";
 import { buildBundle } from "../../core/review/bundle.ts";
 import { toCandidates } from "../../core/review/find.ts";
-import { isSameSpot, relocate, toFinding } from "../../core/review/identity.ts";
+import { isSameSpot, relocate, stateOf, toFinding } from "../../core/review/identity.ts";
 import { outranks } from "../../core/review/severity.ts";
 import { type ReviewTask, reviewTask } from "../../core/review/task.ts";
 import type { Finding } from "../../core/review/types.ts";
@@ -72,9 +72,11 @@ export async function completeReview(
 
   const fixed = await findingsNamed(context, input.fixed);
   const findings = await newFindings(context, person, input.findings);
-  for (const finding of fixed.filter(({ status }) => status === "open")) {
-    await closeFinding(context, finding, { status: "fixed", by: person.login });
-  }
+  await markFixed(
+    context,
+    person,
+    fixed.filter(({ status }) => status === "open"),
+  );
   const raised = await raiseFindings(context, findings, digest(person.login, pull.head));
   const signature = {
     reviewer: person.login,
@@ -120,6 +122,18 @@ export async function enrichReview(
   await ensureEnrichment(raised, signature, input.assessments);
   await finish(raised);
   return { head: pull.head, raised: findings.map(({ id }) => id) };
+}
+
+/** Notes the code that the lead saw, so that the fault counts as back if a later review finds it in any other. */
+async function markFixed(context: PullContext, person: Person, findings: readonly TrackedFinding[]): Promise<void> {
+  if (findings.length === 0) return;
+  const bundle = await buildBundle(await pullSource(context.client, context.pull), context.config);
+  for (const finding of findings) {
+    const { path } = relocate(finding, bundle);
+    const file = bundle.files.find((one) => one.path === path);
+    const judgedOn = stateOf(file?.patchKey, file?.content);
+    await closeFinding(context, { ...finding, judgedOn }, { status: "fixed", by: person.login });
+  }
 }
 
 function requireReviewer(context: PullContext, person: Person, head?: string): void {

@@ -121,8 +121,11 @@ function earlierAs(
 function hasComeBack({ status, judgedOn }: KnownFinding, finding: Finding, { files }: Bundle): boolean {
   if (status !== "fixed") return false;
   const { patchKey, fixedIn } = judgedOn;
-  if (!fixedIn) return patchKey !== finding.judgedOn.patchKey;
-  return findQuote(files.find(({ path }) => path === fixedIn.path)?.content, fixedIn.quote).length === 0;
+  const isPatchNew = patchKey !== finding.judgedOn.patchKey;
+  if (!fixedIn) return isPatchNew;
+  // The line that fixed it may be the base's, and so go while the patch stays.
+  const isFixGone = findQuote(files.find(({ path }) => path === fixedIn.path)?.content, fixedIn.quote).length === 0;
+  return isFixGone || (isPatchNew && fixedIn.path === finding.path);
 }
 
 function applyVerification(

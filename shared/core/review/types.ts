@@ -90,7 +90,7 @@ export interface Finding extends Omit<Candidate, "sameAs" | "evidence"> {
   judgedOn: {
     patchKey: string;
     contentKey: string;
-    /** The line that fixed it, when that stands in another file. */
+    /** The line that fixed it, if one did. */
     fixedIn?: { path: string; quote: string };
   };
 }

@@ -124,9 +124,10 @@ function shownFix(
   if (isUndone) return {};
   // The faulty code is no evidence of its own fix.
   if (normalizeCode(finding.quote).includes(normalizeCode(evidence))) return undefined;
-  if (findQuote(content, evidence).length > 0) return {};
-  const other = others.find((file) => findQuote(file.content, evidence).length > 0);
-  return other && { fixedIn: { path: other.path, quote: startOf(evidence, MAX_EVIDENCE_LENGTH) } };
+  const shown = [{ path: finding.path, content }, ...others].find(
+    (file) => findQuote(file.content, evidence).length > 0,
+  );
+  return shown && { fixedIn: { path: shown.path, quote: startOf(evidence, MAX_EVIDENCE_LENGTH) } };
 }
 
 function listWithinBudget(files: readonly ReviewFile[]): string {
