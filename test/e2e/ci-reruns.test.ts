@@ -171,10 +171,11 @@ it.each([
       pull.setCheck({ ...later, conclusion: "skipped" });
     },
   ],
-  [
-    "an older run's pass, and reruns of both that skip it",
+  ...Object.entries({ first: [{}, later], last: [later, {}] }).map(([place, order]) => [
+    `an older run's pass, whose job was made ${place}, and reruns of both that skip it`,
     (shop, pull) => {
-      for (const run of [{}, later]) pull.setCheck({ ...run, status: "in_progress" });
+      for (const run of [{}, later]) pull.setCheck({ ...run, ...lint });
+      for (const run of order) pull.setCheck({ ...run, status: "in_progress" });
       shop.clock.advance(MINUTE);
       pull.setCheck();
       shop.clock.advance(30 * MINUTE);
@@ -186,7 +187,7 @@ it.each([
         pull.setCheck({ ...run, conclusion: "skipped" });
       }
     },
-  ],
+  ]),
   [
     "an App's rerun, when GitHub counts it and lists it nowhere",
     (shop, pull) => {

@@ -61,13 +61,15 @@ export function passesSince(job: Check, checks: readonly Check[]): Check[] {
       isSameJob(pass, job) &&
       suites.includes(pass.suite) &&
       !endedBefore(pass, job) &&
-      (pass.attempt > job.attempt || (isCutShort(job) && isFromLaterRun(pass, job))),
+      (pass.suite === job.suite
+        ? pass.attempt > job.attempt
+        : isFromLaterRun(pass, job) && (pass.attempt > job.attempt || isCutShort(job))),
   );
 }
 
 /** An older run can follow by its rerun, which says nothing for the passes of its first attempt. */
 function isFromLaterRun({ suite = 0, startedAt = 0 }: Check, job: Check): boolean {
-  return suite > (job.suite ?? 0) || (suite !== job.suite && startedAt >= (job.cancelledAt ?? Infinity));
+  return suite > (job.suite ?? 0) || startedAt >= (job.cancelledAt ?? Infinity);
 }
 
 /** Whether the newest run of its workflow no longer has a job of this name. */
