@@ -207,3 +207,38 @@ it.each([
     /^(failing|still running): .*(test|circle)/,
   );
 });
+
+/** Posts a check again and again. GitHub lists only the newest, and still counts the others. */
+function repost(pull, ...results) {
+  for (const result of results) pull.setCheck({ app: "circle", name: "title", rerun: true, ...result });
+  const own = pull.pull.repository.checkRuns.filter(({ name }) => name === "title");
+  for (const run of own.slice(0, -1)) run.isWithdrawn = true;
+}
+
+it.each([
+  ["an App passes, fails and passes within a second", (_shop, pull) => repost(pull, {}, { conclusion: "failure" }, {})],
+  [
+    "an App ends a check by posting it again, and its suite stays in progress",
+    (_shop, pull) => {
+      repost(pull, { status: "in_progress" }, {});
+      pull.setSuite({ app: "circle", status: "in_progress" });
+    },
+  ],
+  [
+    "a later run's job is made before the one that fails, and starts after it",
+    (shop, pull) => {
+      pull.setCheck({ ...later, status: "queued" });
+      pull.setCheck({ conclusion: "failure" });
+      shop.clock.advance(MINUTE);
+      pull.setCheck({ ...later, status: "in_progress" });
+      pull.setCheck(later);
+    },
+  ],
+])("merges when %s", async (_name, history) => {
+  const shop = await startShop({ model: "none" });
+  const pull = await shop.repo.openPullRequest(DOCS);
+  pull.setCheck(lint);
+  history(shop, pull);
+  await shop.post(pull, "expedite", AUTO);
+  expect(pull.merged).toBe(true);
+});

@@ -78,7 +78,7 @@ export async function readChecks(
   const runs = [...new Set([...workflows, ...incomplete])].map((suite) =>
     toWorkflowCheck(incomplete.includes(suite) ? { ...suite, status: "QUEUED" } : suite, jobs),
   );
-  const askedAgain = foreign.filter((suite) => isAskedAgain(suite, listed)).map(({ databaseId }) => databaseId);
+  const askedAgain = foreign.filter((suite) => isAskedAgain(suite, jobs)).map(({ databaseId }) => databaseId);
   return [
     ...jobs.map((job): Check => (askedAgain.includes(job.suite ?? 0) ? { ...job, isAskedAgain: true } : job)),
     ...runs,
@@ -98,14 +98,14 @@ function inPlaceOfOriginal(job: Check, earlier: readonly Check[]): Check {
     ({ suite, name, state, until }) =>
       suite === job.suite && name === job.name && state === job.state && until === job.until,
   );
-  return job.state === "passed"
+  return job.state === "passed" && job.source === "github-actions" && !job.isPosted
     ? { ...job, attempt: Math.min(job.attempt, ...originals.map(({ attempt }) => attempt)) }
     : job;
 }
 
 /** Asking an App to run again reopens its suite, and leaves its checks as they were. */
-function isAskedAgain({ databaseId, app, status }: RawCountedSuite, listed: readonly Check[]): boolean {
-  const own = listed.filter(({ suite }) => suite === databaseId);
+function isAskedAgain({ databaseId, app, status }: RawCountedSuite, jobs: readonly Check[]): boolean {
+  const own = jobs.filter(({ suite }) => suite === databaseId);
   // Some Apps end a check by posting it again. The first may keep its suite in progress, but not queued.
   const isEnded = ({ name, attempt }: Check) => own.some((later) => later.name === name && later.attempt > attempt);
   const isRunning = own.some((check) => check.state === "pending" && (status === "IN_PROGRESS" || !isEnded(check)));

@@ -63,8 +63,12 @@ export function passesSince(job: Check, checks: readonly Check[]): Check[] {
       !endedBefore(pass, job) &&
       (pass.suite === job.suite
         ? pass.attempt > job.attempt
-        : isFromLaterRun(pass, job) && (pass.attempt > job.attempt || isCutShort(job))),
+        : isFromLaterRun(pass, job) && (pass.attempt > job.attempt || isCutShort(job) || startedAfter(pass, job))),
   );
+}
+
+function startedAfter({ startedAt = 0 }: Check, { until = Infinity }: Check): boolean {
+  return startedAt > until;
 }
 
 /** An older run can follow by its rerun, which says nothing for the passes of its first attempt. */
