@@ -236,6 +236,9 @@ it("is not held by an approval that GitHub dismissed at a retarget", async () =>
   shop.clock.advance(5000);
   await shop.during(() => pull.retarget("release"));
   await shop.during(() => pull.setCheck({ name: "late" }));
+  // No workflow has run since, so the gate waits a little for one.
+  await shop.pass(3 * MINUTE);
+  expect(pull.merged).toBe(false);
   await shop.command(pull, "/signalbox merge");
   expect(pull.merged).toBe(true);
 });

@@ -40,6 +40,9 @@ it("is not held by GitHub's dismissal at a push that is then undone", async () =
   await shop.during(() => pull.push({ files: { "docs/a.md": "a\n" }, by: "maintainer" }));
   await shop.during(() => shop.repo.setBranch(pull.branch, head));
   await shop.during(() => pull.setCheck({ name: "late" }));
+  // No workflow has run since, so the gate waits a little for one.
+  await shop.pass(3 * MINUTE);
+  expect(pull.merged).toBe(false);
   await shop.command(pull, "/signalbox merge");
   expect(pull.merged).toBe(true);
 });
