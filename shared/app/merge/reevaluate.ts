@@ -6,7 +6,7 @@ import { isBurstGoingOn, putOffInBurst } from "./bursts.ts";
 import { tellLines } from "./landing/watch-base.ts";
 import { describeProposal } from "./proposals.ts";
 import { refreshGate } from "./run-gate.ts";
-import { lookAgainIfStanding, noteMayTrail } from "./trailing-reads.ts";
+import { isStanding, noteMayTrail } from "./trailing-reads.ts";
 
 type Hint = Omit<JobOf<"evaluate">, "kind">;
 
@@ -27,7 +27,7 @@ async function lookUnlessSeen(services: GitHubServices, job: Hint): Promise<stri
   const state = await store.pull(ref).state.get();
   if (state?.evaluatedAt !== undefined && receivedAt < state.evaluatedAt) {
     const current = job.mayHold && (await store.pull(ref).currentProposal.get());
-    if (current) await lookAgainIfStanding(services, ref, current.proposal);
+    if (current && isStanding(current.proposal)) await tellGateSoon(services, ref);
     return "already evaluated";
   }
   if (job.isAfterLull && state && isBurstGoingOn(state, receivedAt, services.now())) return "CI is still reporting";

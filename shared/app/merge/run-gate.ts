@@ -41,7 +41,7 @@ import { afterClosing, showProposal, storeProposal, toProposal } from "./proposa
 import type { GateQuestion, GateRequest } from "./question.ts";
 import { questionFor, standingQuestion } from "./question.ts";
 import { holdAgainstApproval, withdrawApproval, withdrawApprovalIfHeld } from "./take-back.ts";
-import { lookAgainIfStanding } from "./trailing-reads.ts";
+import { lookAgainIfTrailing } from "./trailing-reads.ts";
 
 export interface GateRun {
   proposal: Proposal;
@@ -221,7 +221,7 @@ async function conclude(
   if (mayPrepare) await withdrawApprovalIfHeld(context, result.rails);
   if (pull.state === "open") {
     await lookAgain(context, { proposal, result }, mandate, attempt);
-    if (readAt < (context.state.mayTrailUntil ?? 0)) await lookAgainIfStanding(context.services, context.ref, proposal);
+    await lookAgainIfTrailing(context, proposal);
     await showProposal(context, proposal);
     await answerPauses(context, result);
     await askForBrief(context, result);
