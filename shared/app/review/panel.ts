@@ -1,5 +1,6 @@
 import { pullSource } from "../../adapters/github/change-source.ts";
 import type { CompleteInput, EnrichInput } from "../../core/commands/inputs.ts";
+import { once } from "../../core/dependencies/data.ts";
 import { isSameBase } from "../../core/pull/history.ts";
 import { sameLogin } from "../../core/pull/logins.ts";
 import { isClean } from "../../core/pull/watch.ts";
@@ -8,7 +9,7 @@ import { toCandidates } from "../../core/review/find.ts";
 import { isSameSpot, relocate, stateOf, toFinding } from "../../core/review/identity.ts";
 import { outranks } from "../../core/review/severity.ts";
 import { type ReviewTask, reviewTask } from "../../core/review/task.ts";
-import type { Finding } from "../../core/review/types.ts";
+import type { Bundle, Finding } from "../../core/review/types.ts";
 import type { TrackedFinding } from "../../core/threads/types.ts";
 import { digest } from "../../util/digest.ts";
 import { Refused } from "../../util/errors.ts";
@@ -38,11 +39,11 @@ export interface Claim {
 }
 
 export async function claimReview(context: PullContext, person: Person): Promise<Claim> {
-  const { client, pull, records, config } = context;
+  const { pull, records } = context;
   requireReviewer(context, person);
   if (!verdictAtHead(context)) requireRound(context);
   const role = await claimPanelRole(context, person.login);
-  const bundle = await buildBundle(await pullSource(client, pull), config);
+  const bundle = await readBundle(context);
   const known = (await records.findings.list()).map((finding) => relocate(finding, bundle));
   return { head: pull.head, role, task: reviewTask({ ...bundle, known }, { blockersOnly: raisesOnlyBlockers(pull) }) };
 }
@@ -71,12 +72,11 @@ export async function completeReview(
     throw new Refused("not-lead", "The base branch has changed since your claim, and the change with it. Claim again.");
 
   const fixed = await findingsNamed(context, input.fixed);
-  const findings = await newFindings(context, person, input.findings);
-  await markFixed(
-    context,
-    person,
-    fixed.filter(({ status }) => status === "open"),
-  );
+  const bundle = once(() => readBundle(context));
+  const findings = await newFindings(context, person, input.findings, bundle);
+  for (const finding of fixed.filter(({ status }) => status === "open")) {
+    await markFixed(context, person, finding, await bundle());
+  }
   const raised = await raiseFindings(context, findings, digest(person.login, pull.head));
   const signature = {
     reviewer: person.login,
@@ -112,7 +112,7 @@ export async function enrichReview(
   if (skipped.length > 0)
     throw new Refused("unassessed", `Confirm or refute every open finding. Missing: ${someOf(skipped, 20)}.`);
 
-  const findings = await newFindings(context, person, input.findings);
+  const findings = await newFindings(context, person, input.findings, () => readBundle(context));
   const raised = await raiseFindings(context, findings, digest(person.login, pull.head));
   const signature = {
     reviewer: person.login,
@@ -125,15 +125,15 @@ export async function enrichReview(
 }
 
 /** Notes the code that the lead saw, so that the fault counts as back if a later review finds it in any other. */
-async function markFixed(context: PullContext, person: Person, findings: readonly TrackedFinding[]): Promise<void> {
-  if (findings.length === 0) return;
-  const bundle = await buildBundle(await pullSource(context.client, context.pull), context.config);
-  for (const finding of findings) {
-    const { path } = relocate(finding, bundle);
-    const file = bundle.files.find((one) => one.path === path);
-    const judgedOn = stateOf(file?.patchKey, file?.content);
-    await closeFinding(context, { ...finding, judgedOn }, { status: "fixed", by: person.login });
-  }
+function markFixed(context: PullContext, person: Person, finding: TrackedFinding, bundle: Bundle): Promise<void> {
+  const { path } = relocate(finding, bundle);
+  const file = bundle.files.find((one) => one.path === path);
+  const judgedOn = stateOf(file?.patchKey, file?.content);
+  return closeFinding(context, { ...finding, judgedOn }, { status: "fixed", by: person.login });
+}
+
+async function readBundle({ client, pull, config }: PullContext): Promise<Bundle> {
+  return buildBundle(await pullSource(client, pull), config);
 }
 
 function requireReviewer(context: PullContext, person: Person, head?: string): void {
@@ -165,10 +165,11 @@ async function newFindings(
   context: PullContext,
   person: Person,
   reported: CompleteInput["findings"],
+  openBundle: () => Promise<Bundle>,
 ): Promise<Finding[]> {
   if (reported.length === 0) return [];
-  const { client, pull, records, config } = context;
-  const bundle = await buildBundle(await pullSource(client, pull), config);
+  const { pull, records } = context;
+  const bundle = await openBundle();
   const known = (await records.findings.list()).map((finding) => relocate(finding, bundle));
   const findings: (Finding & { raisedBy: string })[] = [];
   for (const report of reported) {

@@ -4,8 +4,8 @@ import { totalUsage } from "../../core/model/usage.ts";
 import { findMarked } from "../../core/pull/discussion.ts";
 import { pullPageUrl } from "../../core/render/links.ts";
 import { isScripted, renderReviewCheck, renderSummary, type Summary } from "../../core/render/summary.ts";
+import { openBlockers } from "../../core/threads/blockers.ts";
 import { threadOf } from "../../core/threads/cases.ts";
-import type { TrackedFinding } from "../../core/threads/types.ts";
 import { isoTime } from "../../util/time.ts";
 import { addToTimeline, type PullContext } from "../pull/open-pull.ts";
 import { showSharedChecks } from "../pull/shared-checks.ts";
@@ -70,7 +70,7 @@ export async function showReview(context: PullContext, result: Result): Promise<
     detailsUrl: pullPageUrl(services.url, { repo: pull.repository, number: pull.number }),
     externalId: `${pull.number}`,
   };
-  const isEnforced = context.config.review.enforce && !(notRun?.isExcused && findings.every(isHarmless));
+  const isEnforced = context.config.review.enforce && !(notRun?.isExcused && openBlockers(findings).length === 0);
   await records.reviewChecks.at(pull.head).put({ isEnforced, run: renderReviewCheck(summary, links, isEnforced) });
   await showSharedChecks(context, { wasReviewed: true });
   // Drafts, forks and bumps get only the check run, unless there is something to read or to correct.
@@ -84,8 +84,4 @@ export async function showReview(context: PullContext, result: Result): Promise<
     `${pull.head.slice(0, 7)}: review ${status}${isScripted(summary.models) ? " (scripted)" : ""}`,
   );
   return summary;
-}
-
-function isHarmless({ status, severity }: TrackedFinding): boolean {
-  return status !== "open" || severity !== "blocker";
 }
